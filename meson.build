@@ -1,0 +1,39 @@
+project('sgsmr', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+static = get_option('static')
+
+add_project_arguments('-D_GNU_SOURCE', '-DSGSMR_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
+    '-Wformat=2', '-Wvla', '-Wwrite-strings', '-Wundef', '-Wno-missing-field-initializers'),
+  language: 'c')
+
+# libsgutils2 1.46 has no pkg-config file.
+sgutils = dependency('libsgutils2', required: false, static: static)
+if not sgutils.found()
+  sgutils = cc.find_library('sgutils2', has_headers: ['scsi/sg_lib.h', 'scsi/sg_pt.h'],
+    static: static)
+endif
+libraries = [
+  sgutils,
+  dependency('jansson', version: '>= 2.14', static: static),
+  dependency('inih', static: static),
+  dependency('blkid', static: static),
+  dependency('zlib', static: static),
+  dependency('threads'),
+  cc.find_library('m', required: false),
+]
+
+subdir('src')
+# Declared here so that it lands at the top of the build folder.
+program = executable('sgsmr', cli_sources, dependencies: core, install: true,
+  link_args: static ? ['-static'] : [])
+
+if get_option('tests') and not meson.is_subproject()
+  subdir('tests')
+  subdir('bench')
+endif

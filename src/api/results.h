@@ -1,0 +1,18 @@
+/* Results as users get them: the findings, with what the model list says beside them. */
+#pragma once
+
+#include "probe/measure.h"
+#include "record/logs/log.h"
+
+/* As measure_run(). */
+MUST_CHECK int results_measure(struct drive *drive, const struct measurement *measurement,
+                               struct node result, struct error *err);
+/*
+ * Reads a run folder, or one or more logs of one measurement, and analyses it. The caller cleans
+ * `record` up, whether this fails or not.
+ */
+MUST_CHECK int results_analyze(const char *const *paths, size_t n_paths,
+                               const struct log_hints *hints, struct record *record,
+                               struct node result, struct error *err);
+/* What `identify` gives. */
+MUST_CHECK int results_identify(struct drive *drive, struct node result, struct error *err);

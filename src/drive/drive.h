@@ -1,0 +1,29 @@
+/* An open drive. Every command passes its write gate. */
+#pragma once
+
+#include "drive/identity.h"
+#include "transport/transport.h"
+
+struct drive;
+
+/* Takes over the transport, also when it fails, and reads the drive's identity. */
+MUST_CHECK int drive_open(struct transport *transport, struct drive **drive, struct error *err);
+/* Waits for what is in flight, puts changed settings back and gives up the claim. */
+void drive_close(struct drive *drive);
+
+const struct identity *drive_identity(const struct drive *drive);
+const struct transport *drive_transport(const struct drive *drive);
+/* The path to the drive: nodes, adapter, transport, transfer limit, "link_rate" if known. */
+void drive_describe_host(const struct drive *drive, struct node out);
+
+uint64_t drive_now_ns(struct drive *drive);
+void drive_sleep_ns(struct drive *drive, uint64_t ns);
+
+/*
+ * Runs one untimed command with nothing else in flight, repeating it after a unit attention.
+ * Fails if the gate refuses it or no answer comes; any answer of the drive is in its reply.
+ */
+MUST_CHECK int drive_execute(struct drive *drive, struct command *command, struct error *err);
+/* The same for a command that reads a page: `*length` is the room, then the bytes that came. */
+MUST_CHECK int drive_fetch(struct drive *drive, struct cdb cdb, void *data, uint32_t *length,
+                           enum outcome *outcome, struct error *err);

@@ -1,0 +1,38 @@
+/* What a drive says it is. */
+#pragma once
+
+#include "result/tree.h"
+
+struct drive;
+
+enum declared_recording {
+	DECLARED_NONE,
+	DECLARED_DM_SMR,
+	DECLARED_HOST_AWARE,
+	DECLARED_HOST_MANAGED
+};
+
+struct identity {
+	char model[48], serial[256], firmware[16]; /* sanitised and trimmed; empty when unknown */
+	char wwn[40];                              /* hex digits */
+	bool is_ata;                               /* IDENTIFY data is at hand */
+	bool serial_from_bridge;                   /* a USB bridge's own, which other bays may share */
+	bool raid_volume;
+	bool locked;
+	uint64_t n_blocks; /* as the path addresses them; 0 when unknown */
+	uint32_t block_bytes, physical_block_bytes;
+	bool path_hides_capacity;
+	uint32_t max_transfer_blocks; /* 0 when not reported */
+	int rotation_rate;            /* rpm, 0 for solid state, -1 when not reported */
+	enum declared_recording declared;
+	uint8_t ata_identify[512];
+};
+
+/* Sends only commands that leave a sleeping drive asleep. */
+MUST_CHECK int identity_read(struct drive *drive, struct identity *identity, struct error *err);
+bool identity_same_drive(const struct identity *a, const struct identity *b);
+const char *declared_recording_name(enum declared_recording declared);
+/* The basic facts under smartctl's keys, and "declared_recording". Sends nothing. */
+void identity_describe(const struct identity *identity, struct node out);
+/* All that `identify` shows of the drive and its path, but for the model list. */
+MUST_CHECK int identity_describe_fully(struct drive *drive, struct node out, struct error *err);

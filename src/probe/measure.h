@@ -1,0 +1,34 @@
+/* One whole measurement: plan, safety rules, run folder, probe, analysis. */
+#pragma once
+
+#include "base/progress.h"
+#include "drive/claim.h"
+#include "probe/probe.h"
+
+/* Lets the caller use the drive between timed commands, as for reading its temperature. */
+struct interlude {
+	double every_seconds;
+	/* Called with nothing in flight. If it takes seconds, the record shows a pause. May be NULL. */
+	int (*run)(void *context, struct drive *drive, struct error *err);
+	void *context;
+};
+
+struct measurement {
+	const struct probe *probe;
+	void *settings; /* from probe_new_settings(); planning completes them */
+	uint64_t seed;
+	struct consent consent;
+	bool dry_run;
+	const char *folder; /* NULL for a new one under ./sgsmr-runs */
+	bool resume;        /* go on with the run in `folder`, under its settings */
+	bool unsaved;       /* keep the record in memory only */
+	struct observer observer;
+	struct interlude interlude;
+};
+
+/*
+ * Fills `result` (docs/results.md), also when the run fails or is interrupted after it began:
+ * what was measured until then is saved and analysed. A dry run gives "plan".
+ */
+MUST_CHECK int measure_run(struct drive *drive, const struct measurement *measurement,
+                           struct node result, struct error *err);

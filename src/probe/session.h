@@ -1,0 +1,33 @@
+/* A measurement under way, as its probe sees it: the drive, the record, the clock, progress. */
+#pragma once
+
+#include "drive/settings.h"
+#include "record/record.h"
+
+struct session;
+
+struct drive *session_drive(const struct session *session);
+/* From --seed: the same seed gives the same addresses. */
+uint64_t session_seed(const struct session *session);
+/* Differs between runs and survives a resume: the seed for stamped data. */
+uint64_t session_stamp(const struct session *session);
+bool session_resumed(const struct session *session);
+/* Since the run began, on the clock of the samples. */
+uint64_t session_now_ns(const struct session *session);
+
+/* The record so far, for asking analysis when to stop. Valid until the next command. */
+struct evidence session_evidence(const struct session *session);
+/* Where the probe puts what analysis needs beyond samples. It is saved at each checkpoint. */
+struct node session_observations(const struct session *session);
+/* Saves run.json now. It takes milliseconds, so call it between workloads. */
+MUST_CHECK int session_checkpoint(struct session *session, struct error *err);
+
+/* Commands from now on belong to this phase, whose chunks count on from where it last stood. */
+MUST_CHECK int session_phase(struct session *session, const char *name, struct error *err);
+/* Cheap enough for every chunk. `activity` must be a literal; `fraction` is of the whole run. */
+void session_progress(struct session *session, const char *activity, double fraction);
+/* Leaves the drive alone, with progress, and records that. Can be interrupted. */
+MUST_CHECK int session_idle(struct session *session, double seconds, struct error *err);
+/* Records the old value, then changes the setting until the run ends. */
+MUST_CHECK int session_change_setting(struct session *session, enum drive_setting setting,
+                                      bool enabled, struct error *err);

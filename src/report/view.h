@@ -1,0 +1,20 @@
+/* Views lay a result out on a page. There is one for each "kind" of result, in views/. */
+#pragma once
+
+#include "report/page.h"
+
+typedef void view_fn(struct page *page, struct node result);
+
+view_fn identify_view, health_view, capture_view, scan_view, cachemap_view, sweep_view, zones_view,
+    iops_view, surface_view, detect_view, recover_view, location_view, profile_list_view,
+    profile_show_view, profile_learn_view, profile_check_view, compare_view, report_view,
+    batch_view, batch_plan_view;
+
+/*
+ * Lays out what all results share, around the kind's own view. Before it: the mark of a
+ * simulated drive, the drive's name, "verdict" and "reasons", "summary", "advice". After it:
+ * "notes" and where the run is saved. A dry run's "plan" takes the view's place.
+ */
+void view_result(struct page *page, struct node result);
+/* For views: every finding with its value, interval, state and evidence. */
+void view_findings(struct page *page, struct node result);
