@@ -1,0 +1,40 @@
+/* A drive's health: reading it, judging it, and the few figures that long jobs watch. */
+#pragma once
+
+#include "drive/drive.h"
+
+/*
+ * Reads every health page into `out`, under smartctl's keys, and changes nothing on the drive.
+ * A page that cannot be read or trusted is no error: it is listed in "missing": [{what, why}].
+ * "counters" holds the counts below, whatever the protocol. Fails only for lack of memory.
+ */
+MUST_CHECK int health_read(struct drive *drive, struct node out, struct error *err);
+/*
+ * Judges what health_read() put into `health`, adding "verdict", "reasons", "summary", "notes"
+ * and "concerns": [{cause, verdict, text}], whose cause is "drive", "media", "link", "heat",
+ * "age" or "unknown". "power_on_hours_mismatch" is true where FARM contradicts SMART's hours.
+ */
+void health_assess(struct node health);
+
+/* Lifetime counts; one that is unknown or unverified is absent. Compare two readings for growth. */
+#define HEALTH_REALLOCATED "counters.reallocated"
+#define HEALTH_PENDING "counters.pending"
+#define HEALTH_UNCORRECTABLE "counters.uncorrectable"
+#define HEALTH_LINK_ERRORS "counters.link_errors"
+/* The most that any of the drive's clocks shows, so a reset of SMART's does not lower it. */
+#define HEALTH_HOURS "counters.power_on_hours"
+
+enum health_poll {
+	HEALTH_POLL_ANSWERED,
+	HEALTH_POLL_UNAVAILABLE, /* the drive or its path gives no such reading that can be trusted */
+	HEALTH_POLL_FAILED,      /* a timeout or reset: stop polling, and call drive_io_recover() */
+};
+
+struct health_temperature {
+	int celsius;
+	int limit_celsius; /* the drive's own operating limit; 0 when it states none */
+};
+
+/* A few short commands, with nothing else in flight. Fills `err` unless it is answered. */
+MUST_CHECK enum health_poll
+health_poll_temperature(struct drive *drive, struct health_temperature *out, struct error *err);
