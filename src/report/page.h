@@ -9,6 +9,7 @@
 #include "result/finding.h"
 
 struct page;
+struct chart;
 
 enum plot {
 	PLOT_THROUGHPUT,  /* "throughput": [{bytes, seconds, rate, low_rate, high_rate}] */
@@ -21,20 +22,50 @@ enum plot {
 	PLOT_TEMPERATURE, /* "ata_sct_temperature_history" */
 };
 
+enum field_style {
+	/* The path's last key decides: as unit_of_key(), "_us" a duration, "lba" and "id" plain. */
+	FIELD_BY_KEY,
+	FIELD_PLAIN,    /* digits without separators, for numbers that identify */
+	FIELD_HEX,      /* "0x000a" */
+	FIELD_CAPACITY, /* "8.00 TB" */
+	FIELD_SIZE,     /* "32.0 GiB" */
+	FIELD_RATE,
+	FIELD_SECONDS,
+	FIELD_SHARE,   /* 0.25 is "25%" */
+	FIELD_VERDICT, /* a badge for pass, fail and inconclusive */
+};
+
 /* A labelled value in a tree: a line of facts, or a table's column. Lists end with {0}. */
 struct field {
 	const char *label;
-	const char *path; /* its last key implies the unit, as in unit_of_key() */
+	const char *path;
+	enum field_style style;
+	const char *suffix; /* follows a number: " rpm" */
+	const char *link;   /* in a table: the path of the anchor that the cell leads to */
 };
+
+enum tone { TONE_PLAIN, TONE_GOOD, TONE_DOUBT, TONE_BAD };
 
 /* Text for a terminal or a pipe; it finds width, colour and character set by itself. */
 MUST_CHECK int page_open_text(FILE *out, struct page **page, struct error *err);
 /* Finishes and frees the page. Fails if anything could not be laid out. */
 MUST_CHECK int page_close(struct page *page, struct error *err);
 
+/* Says, once, that the page shows a simulated drive. Every later chart says so too. */
+void page_mark_simulated(struct page *page);
+/* Starts a part that has headings of its own. `anchor`, which links name, may be NULL. */
+void page_section(struct page *page, const char *anchor, const char *format, ...) PRINTF_LIKE(3, 4);
 void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_paragraph(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The paragraph to read if one reads no other. */
+void page_lead(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Small print. */
+void page_aside(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A command or path to copy; it is never wrapped. */
+void page_code(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_item(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A word that stands out, such as a verdict, and a sentence after it, which may be empty. */
+void page_badge(struct page *page, enum tone tone, const char *word, const char *sentence);
 /* Neighbouring facts line up. */
 void page_fact(struct page *page, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
 /* One fact for each field that `node` has. */
@@ -43,3 +74,19 @@ void page_facts(struct page *page, struct node node, const struct field *fields)
 void page_table(struct page *page, struct node rows, const struct field *columns);
 /* Draws nothing when the result lacks the data. */
 void page_plot(struct page *page, enum plot plot, struct node result);
+/* In print, what follows starts a new sheet. */
+void page_break(struct page *page);
+
+/* A finding as people read it. Only `label` and `value` must be set. */
+struct figure {
+	const char *label, *value, *range, *state, *why;
+	enum tone tone;
+};
+
+/* Neighbouring figures line up. */
+void page_figure(struct page *page, const struct figure *figure);
+
+/* The field's value in `node` as pages show it. */
+void field_text(char *out, size_t size, struct node node, const struct field *field);
+/* Of "pass", "fail" or "inconclusive"; any other word is plain. */
+enum tone tone_of_verdict(const char *word);

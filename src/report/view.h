@@ -18,3 +18,10 @@ view_fn identify_view, health_view, capture_view, scan_view, cachemap_view, swee
 void view_result(struct page *page, struct node result);
 /* For views: every finding with its value, interval, state and evidence. */
 void view_findings(struct page *page, struct node result);
+/* "verdict" as a badge, with its "reasons". Nothing for a result that is no judgement. */
+void view_verdict(struct page *page, struct node judged);
+
+/* What people call a finding: "Cache size" for "cache_bytes". */
+void finding_label(char *out, size_t size, const char *name);
+/* A finding's value with its unit, or what stands for none: "32 GiB", "at least 128 GiB". */
+void finding_text(char *out, size_t size, const char *name, struct node finding);

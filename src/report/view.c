@@ -1,0 +1,148 @@
+#include "report/view.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+static const struct view {
+	const char *kind;
+	view_fn *show;
+} views[] = {
+    {"identify", identify_view},
+    {"health", health_view},
+    {"capture", capture_view},
+    {"scan", scan_view},
+    {"cachemap", cachemap_view},
+    {"sweep", sweep_view},
+    {"zones", zones_view},
+    {"iops", iops_view},
+    {"surface", surface_view},
+    {"detect", detect_view},
+    {"recover", recover_view},
+    {"location", location_view},
+    {"profile-list", profile_list_view},
+    {"profile-show", profile_show_view},
+    {"profile-learn", profile_learn_view},
+    {"profile-check", profile_check_view},
+    {"compare", compare_view},
+    {"report", report_view},
+    {"batch", batch_view},
+    {"batch-plan", batch_plan_view},
+};
+
+static view_fn *view_of(struct node result)
+{
+	for (size_t i = 0; i < COUNT_OF(views); i++)
+		if (node_text_is(result, "kind", views[i].kind) && views[i].show)
+			return views[i].show;
+	return view_findings;
+}
+
+static void show_drive(struct page *page, struct node result)
+{
+	struct node drive = node_has(result, "drive.model_name") ? node_get(result, "drive") : result;
+	char text[512];
+
+	if (!node_has(drive, "model_name")) {
+		if (node_has(result, "source")) {
+			field_text(text, sizeof text, result, &(struct field){.path = "source"});
+			page_section(page, NULL, "%s", text);
+		}
+		return;
+	}
+	text_copy(text, sizeof text, node_text(drive, "model_name", ""));
+	if (node_uint(drive, "user_capacity.bytes", 0))
+		text_append(text, sizeof text, ", %s",
+		            capacity_text(node_real(drive, "user_capacity.bytes", NAN)).s);
+	if (node_text(drive, "serial_number", "")[0])
+		text_append(text, sizeof text, ", serial %s", node_text(drive, "serial_number", ""));
+	page_section(page, NULL, "%s", text);
+}
+
+static void show_state(struct page *page, struct node result)
+{
+	if (node_text_is(result, "state", "interrupted"))
+		page_badge(page, TONE_DOUBT, "INTERRUPTED", "This is what was measured until then.");
+	else if (node_text_is(result, "state", "failed"))
+		page_badge(page, TONE_BAD, "FAILED", "The run stopped early. This is what was measured.");
+	else if (node_text_is(result, "state", "running"))
+		page_badge(page, TONE_DOUBT, "UNFINISHED",
+		           "The run is still going, or it was killed. This is what was saved.");
+}
+
+static void show_items(struct page *page, struct node sentences)
+{
+	node_each (sentence, sentences)
+		page_item(page, "%s", node_text(sentence.value, NULL, ""));
+}
+
+void view_verdict(struct page *page, struct node judged)
+{
+	static const char *const words[] = {[TONE_PLAIN] = "INCONCLUSIVE",
+	                                    [TONE_GOOD] = "PASS",
+	                                    [TONE_DOUBT] = "INCONCLUSIVE",
+	                                    [TONE_BAD] = "FAIL"};
+	enum tone tone = tone_of_verdict(node_text(judged, "verdict", ""));
+
+	if (!node_has(judged, "verdict"))
+		return;
+	page_badge(page, tone, words[tone], "");
+	show_items(page, node_get(judged, "reasons"));
+}
+
+static void show_advice(struct page *page, struct node advice)
+{
+	if (node_count(advice))
+		page_heading(page, "Advice");
+	node_each (row, advice) {
+		const char *text = node_text(row.value, "text", "");
+		const char *assumes = node_text(row.value, "assumes", "");
+		if (assumes[0])
+			page_item(page, "%s (Assumes: %s)", text, assumes);
+		else
+			page_item(page, "%s", text);
+	}
+}
+
+static void show_plan(struct page *page, struct node plan)
+{
+	static const struct field fields[] = {
+	    {"Would write", "writes"},
+	    {"From", "offset_bytes"},
+	    {"Over a range of", "span_bytes"},
+	    {"Would move at most", "most_bytes"},
+	    {"Expected time", "expected_seconds"},
+	    {"In use", "in_use"},
+	    {"Signatures", "signatures"},
+	    {0},
+	};
+
+	page_heading(page, "Dry run: nothing was written");
+	page_facts(page, plan, fields);
+	if (node_has(plan, "refusal"))
+		page_badge(page, TONE_BAD, "Would be refused", node_text(plan, "refusal", ""));
+}
+
+void view_result(struct page *page, struct node result)
+{
+	bool dry_run = node_has(result, "plan.writes") && !node_text_is(result, "kind", "batch-plan");
+
+	if (node_bool(result, "simulated", false))
+		page_mark_simulated(page);
+	show_drive(page, result);
+	show_state(page, result);
+	view_verdict(page, result);
+	if (node_has(result, "summary"))
+		page_lead(page, "%s", node_text(result, "summary", ""));
+	show_advice(page, node_get(result, "advice"));
+	if (dry_run)
+		show_plan(page, node_get(result, "plan"));
+	else
+		view_of(result)(page, result);
+	if (node_count(node_get(result, "notes")))
+		page_heading(page, "Notes");
+	show_items(page, node_get(result, "notes"));
+	if (node_has(result, "run"))
+		page_aside(page, "Saved in %s", node_text(result, "run", ""));
+}
