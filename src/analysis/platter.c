@@ -1,0 +1,173 @@
+#include "analysis/platter.h"
+
+#include <math.h>
+
+#include "analysis/steps.h"
+#include "base/stats.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#define MOST_STEPS 1024
+#define FEWEST_READS 24
+/* A seek takes time by the root of its distance, whose mean over random pairs is this. */
+#define MEAN_ROOT_DISTANCE (8.0 / 15)
+#define QUICKEST_STROKE_SECONDS 2e-3
+#define SIGNIFICANT_ERRORS 5
+/* The middle half of rotational waits spans half a turn: 2 ms at 15,000 rpm. */
+#define NARROWEST_TURN_SPREAD_SECONDS 1.2e-3
+#define LARGEST_BUFFER_BYTES (512 * MIB)
+
+struct spread {
+	size_t count;
+	double low, median, high; /* quartiles */
+	double mean;
+};
+
+static struct spread spread_of(const struct trace *trace, const char *phase)
+{
+	double seconds[MOST_STEPS];
+	size_t count = steps_seconds(trace, phase, seconds, MOST_STEPS);
+	struct spread spread = {count, stats_quantile(seconds, count, 0.25),
+	                        stats_median(seconds, count), stats_quantile(seconds, count, 0.75), 0};
+
+	/* A stall among the reads is no access time. */
+	for (size_t i = 0; i < count; i++)
+		spread.mean += MIN(seconds[i], 3 * spread.high) / (double)count;
+	return spread;
+}
+
+struct seek_fit seek_fit_phase(const struct evidence *evidence, const char *phase,
+                               double least_seconds)
+{
+	double n_blocks = node_real(evidence->observations, "capacity_bytes", 0) /
+	                  MAX(evidence->trace->block_bytes, 1);
+	double roots[MOST_STEPS], seconds[MOST_STEPS], sorted[MOST_STEPS];
+	struct steps steps = steps_of(evidence->trace, phase);
+	struct step step, before = {0};
+	size_t count = 0;
+
+	while (n_blocks >= 1 && count < MOST_STEPS && steps_next(&steps, &step)) {
+		step.timed = step.timed && step_seconds(&step) >= least_seconds;
+		if (step.timed && before.timed) {
+			roots[count] = sqrt(fabs((double)step.lba - (double)before.lba) / n_blocks);
+			seconds[count] = sorted[count] = step_seconds(&step);
+			count++;
+		}
+		before = step;
+	}
+	double ceiling = 2 * stats_quantile(sorted, count, 0.75);
+	struct line_fit line = {0};
+	for (size_t i = 0; i < count; i++)
+		line_fit_add(&line, roots[i], MIN(seconds[i], ceiling));
+	return (struct seek_fit){
+	    .count = count,
+	    .stroke_seconds = line_fit_slope(&line),
+	    .stroke_error = count >= FEWEST_READS && line.x.squares > 0
+	                        ? line_fit_scatter(&line) / sqrt(line.x.squares)
+	                        : INFINITY,
+	    .mean_seconds = line_fit_at(&line, MEAN_ROOT_DISTANCE),
+	};
+}
+
+bool seek_fit_shows_arm(const struct seek_fit *fit)
+{
+	return fit->stroke_seconds >= QUICKEST_STROKE_SECONDS &&
+	       fit->stroke_seconds >= SIGNIFICANT_ERRORS * fit->stroke_error;
+}
+
+static bool spreads_like_a_turn(const struct spread *reads)
+{
+	return reads->median >= QUICKEST_ACCESS_SECONDS &&
+	       reads->high - reads->low >= NARROWEST_TURN_SPREAD_SECONDS;
+}
+
+static uint64_t bytes_written(const struct trace *trace)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < trace->n_samples && bytes < LARGEST_BUFFER_BYTES; i++)
+		if (sample_is_write(&trace->samples[i]))
+			bytes += (uint64_t)trace->samples[i].n_blocks * trace->block_bytes;
+	return bytes;
+}
+
+/* Reads that are slow, but no slower for going far. */
+static void explain_slow_reads(const struct spread *reads, struct platter *platter)
+{
+	bool even = !spreads_like_a_turn(reads);
+
+	platter->kind = even ? PLATTER_NOT_ROTATING : PLATTER_UNKNOWN;
+	platter->certain = even;
+	text_format(platter->why, sizeof platter->why,
+	            even ? "random reads all take about %s, near or far: a fixed delay, with no seek "
+	                   "and no rotation"
+	                 : "random reads take about %s, but no longer for going far: a busy or virtual "
+	                   "disk, or one whose addresses are remapped",
+	            duration_text(reads->median).s);
+}
+
+/* Instant reads prove nothing until they are of space that holds data. */
+static void explain_instant_reads(const struct evidence *evidence, const struct spread *reads,
+                                  struct platter *platter)
+{
+	struct spread back = spread_of(evidence->trace, PHASE_READ_BACK);
+	struct spread control = spread_of(evidence->trace, PHASE_READ_CONTROL);
+	uint64_t with_data = node_uint(evidence->observations, OBSERVED_READS_WITH_DATA, 0);
+	bool was_read_back = back.count >= FEWEST_READS && control.count >= FEWEST_READS;
+
+	if (was_read_back && spreads_like_a_turn(&back) && back.low > 2 * control.high) {
+		*platter = (struct platter){PLATTER_ROTATING, true, reads->count, back.mean, NAN, true};
+		text_format(platter->why, sizeof platter->why,
+		            "written blocks take %s to read, spread as by a turning platter, while a map "
+		            "answers for unwritten ones in %s",
+		            duration_text(back.mean).s, duration_text(control.median).s);
+	} else if (was_read_back && back.high < QUICKEST_ACCESS_SECONDS) {
+		platter->kind = PLATTER_NOT_ROTATING;
+		platter->certain = bytes_written(evidence->trace) >= LARGEST_BUFFER_BYTES;
+		text_format(platter->why, sizeof platter->why,
+		            "random reads take %s, of written blocks too: no seek and no rotation",
+		            duration_text(back.median).s);
+	} else if (with_data > reads->count * 3 / 4) {
+		platter->kind = PLATTER_NOT_ROTATING;
+		platter->certain = true;
+		text_format(platter->why, sizeof platter->why,
+		            "random reads of blocks that hold data take %s: no seek and no rotation",
+		            duration_text(reads->median).s);
+	} else {
+		text_format(platter->why, sizeof platter->why,
+		            "random reads take %s, with no seek, but of empty space, which a hard drive "
+		            "can answer from its map",
+		            duration_text(reads->median).s);
+	}
+}
+
+struct platter platter_examine(const struct evidence *evidence)
+{
+	struct spread reads = spread_of(evidence->trace, PHASE_BASELINE);
+	struct platter platter = {.n_reads = reads.count, .access_seconds = NAN, .stroke_seconds = NAN};
+
+	if (reads.count < FEWEST_READS) {
+		text_copy(platter.why, sizeof platter.why,
+		          "too few random reads were timed to show a seek");
+		return platter;
+	}
+	platter.access_seconds = reads.mean;
+	platter.instant_reads = reads.median < QUICKEST_ACCESS_SECONDS;
+	/* Where a map answers a part of the reads, only the others show the arm. */
+	double least_seconds = reads.low < QUICKEST_ACCESS_SECONDS ? QUICKEST_ACCESS_SECONDS : 0;
+	struct seek_fit fit = seek_fit_phase(evidence, PHASE_BASELINE, least_seconds);
+	if (seek_fit_shows_arm(&fit)) {
+		platter.kind = PLATTER_ROTATING;
+		platter.certain = true;
+		platter.access_seconds = fit.mean_seconds;
+		platter.stroke_seconds = fit.stroke_seconds;
+		text_format(platter.why, sizeof platter.why,
+		            "random reads take %s, and %s longer across the drive than nearby",
+		            duration_text(fit.mean_seconds).s, duration_text(fit.stroke_seconds).s);
+	} else if (platter.instant_reads) {
+		explain_instant_reads(evidence, &reads, &platter);
+	} else {
+		explain_slow_reads(&reads, &platter);
+	}
+	return platter;
+}
