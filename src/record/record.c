@@ -23,3 +23,18 @@ struct evidence record_evidence(const struct record *record)
 	    .observations = node_get(header, "observations"),
 	};
 }
+
+void record_describe(const struct record *record, struct node result)
+{
+	static const char *const keys[] = {
+	    "kind",          "simulated",        "source",       "state", "stopped_by", "started_at",
+	    "drive_seconds", "bytes_written",    "bytes_read",   "seed",  "drive",      "host",
+	    "settings",      "changed_settings", "observations", "notes",
+	};
+	struct node header = tree_root(record->header);
+
+	node_set_bool(result, "simulated", false);
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		node_set_copy(result, keys[i], node_get(header, keys[i]));
+	node_set_copy(result, "declared_recording", node_get(header, "drive.declared_recording"));
+}

@@ -27,3 +27,5 @@ struct evidence {
 MUST_CHECK int record_init(struct record *record, struct error *err);
 void record_cleanup(struct record *record);
 struct evidence record_evidence(const struct record *record);
+/* Copies what a result shows of the header: everything that is not analysis. */
+void record_describe(const struct record *record, struct node result);

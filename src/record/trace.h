@@ -23,7 +23,7 @@ enum sample_op {
 enum sample_status {
 	SAMPLE_OK,
 	SAMPLE_RECOVERED, /* the data moved, after retries inside the drive */
-	SAMPLE_REPEATED,  /* the data moved, on a later attempt of ours */
+	SAMPLE_REPEATED,  /* the data moved, but we sent it again or were held up meanwhile */
 	SAMPLE_RESET,     /* did not run */
 	SAMPLE_MEDIUM_ERROR,
 	SAMPLE_REJECTED,

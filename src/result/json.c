@@ -143,7 +143,8 @@ int node_dump(struct node node, char **text, struct error *err)
 	*text = NULL;
 	if (tree_check(node, err))
 		return -1;
-	if (json_dump_callback(node.json, collect, &out, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) ||
+	if (json_dump_callback(node.json, collect, &out,
+	                       JSON_INDENT(2) | JSON_REAL_PRECISION(TREE_REAL_DIGITS)) ||
 	    collect("\n", 1, &out) || out.failed) {
 		free(out.text);
 		return error_no_memory(err);

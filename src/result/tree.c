@@ -85,6 +85,11 @@ void node_set_uint(struct node node, const char *path, uint64_t value)
 
 void node_set_real(struct node node, const char *path, double value)
 {
+	char digits[32];
+
+	/* Keeps just the digits that are saved, so that a reloaded tree equals the live one. */
+	text_format(digits, sizeof digits, "%.*g", TREE_REAL_DIGITS, value);
+	value = strtod(digits, NULL);
 	put(node, path, isfinite(value) ? json_real(value) : json_null());
 }
 

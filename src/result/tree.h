@@ -10,6 +10,8 @@
 
 #include "base/error.h"
 
+#define TREE_REAL_DIGITS 15
+
 struct tree;
 struct json_t;
 

@@ -1,0 +1,87 @@
+#include "api/results.h"
+
+#include <string.h>
+
+#include "analysis/analysis.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "profile/model_list.h"
+#include "record/run_folder.h"
+#include "result/finding.h"
+
+void recording_reconcile(struct node result);
+#pragma weak recording_reconcile
+#pragma weak model_list_describe
+
+static void add_listing(struct node result)
+{
+	if (node_has(result, "drive") && model_list_describe)
+		model_list_describe(node_text(result, "drive.model_name", ""), result);
+	if (node_has(finding_get(result, "recording"), NULL) && recording_reconcile)
+		recording_reconcile(result);
+}
+
+int results_measure(struct drive *drive, const struct measurement *measurement, struct node result,
+                    struct error *err)
+{
+	int rc = measure_run(drive, measurement, result, err);
+
+	add_listing(result);
+	return rc ? rc : tree_check(result, err);
+}
+
+/* The run folder that a path names: the folder, or one of its files. False for a log. */
+static bool find_run_folder(const char *path, char folder[PATH_MAX])
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+
+	text_copy(folder, PATH_MAX, path);
+	if (path_is_folder(path))
+		return true;
+	text_format(folder, PATH_MAX, "%.*s", slash ? (int)(name - path) : 1, slash ? path : ".");
+	return (text_equal(name, "run.json") || text_equal(name, "trace.csv")) &&
+	       run_folder_exists(folder);
+}
+
+static int read_inputs(const char *const *paths, size_t n_paths, const struct log_hints *hints,
+                       struct record *record, struct node result, struct error *err)
+{
+	char folder[PATH_MAX];
+
+	for (size_t i = 0; i < n_paths; i++) {
+		if (!find_run_folder(paths[i], folder)) {
+			if ((i ? log_read_more : log_read)(paths[i], hints, record, err))
+				return -1;
+			continue;
+		}
+		if (n_paths > 1)
+			return error_set(err, ERROR_USAGE,
+			                 "run folders are analysed one at a time; `sgsmr report` and `sgsmr "
+			                 "compare` take several");
+		node_set_text(result, "run", folder);
+		return run_folder_read(folder, record, err);
+	}
+	return 0;
+}
+
+int results_analyze(const char *const *paths, size_t n_paths, const struct log_hints *hints,
+                    struct record *record, struct node result, struct error *err)
+{
+	if (record_init(record, err) || read_inputs(paths, n_paths, hints, record, result, err))
+		return -1;
+	record_describe(record, result);
+	if (analysis_run(record, result, err))
+		return -1;
+	add_listing(result);
+	return tree_check(result, err);
+}
+
+int results_identify(struct drive *drive, struct node result, struct error *err)
+{
+	node_set_text(result, "kind", "identify");
+	node_set_bool(result, "simulated", drive_transport(drive)->simulated);
+	if (identity_describe_fully(drive, result, err))
+		return -1;
+	model_list_describe(drive_identity(drive)->model, result);
+	return tree_check(result, err);
+}

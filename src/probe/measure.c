@@ -1,0 +1,223 @@
+#include "probe/measure.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "analysis/analysis.h"
+#include "base/rng.h"
+#include "base/text.h"
+#include "drive/io.h"
+#include "probe/resume.h"
+#include "result/finding.h"
+#include "result/settings.h"
+
+static int make_plan(const struct session *session, struct probe_plan *plan, struct error *err)
+{
+	const struct measurement *measurement = session->measurement;
+	const struct identity *identity = drive_identity(session->drive);
+
+	*plan = (struct probe_plan){.kind = measurement->probe->name};
+	if (!identity->n_blocks || !identity->block_bytes || identity->n_blocks > TRACE_LBA_LIMIT)
+		return error_set(err, ERROR_SYSTEM, "%s reports no usable capacity",
+		                 drive_transport(session->drive)->name);
+	if (measurement->probe->plan(measurement->settings, session->drive,
+	                             measurement->consent.serial != NULL, plan, err))
+		return -1;
+	if (plan->needs_random_writes && identity->declared == DECLARED_HOST_MANAGED)
+		return error_set(
+		    err, ERROR_REFUSED,
+		    "this drive declares itself host-managed SMR: it rejects random writes and "
+		    "hides no cache to measure; tests that only read work");
+	return 0;
+}
+
+static void describe_run(struct session *session, const struct probe_plan *plan)
+{
+	const struct measurement *measurement = session->measurement;
+	struct node header = tree_root(session->record.header);
+
+	node_set_text(header, "kind", plan->kind);
+	node_set_bool(header, "simulated", drive_transport(session->drive)->simulated);
+	node_set_uint(header, "seed", session->seed);
+	node_set_text(header, "drive_name", drive_transport(session->drive)->name);
+	identity_describe(drive_identity(session->drive), node_object(header, "drive"));
+	drive_describe_host(session->drive, node_object(header, "host"));
+	settings_store(measurement->probe->options, measurement->settings,
+	               node_object(header, "settings"));
+}
+
+static int dry_run(struct session *session, const struct probe_plan *plan, struct node result,
+                   struct error *err)
+{
+	const struct consent *consent = &session->measurement->consent;
+
+	record_describe(&session->record, result);
+	node_set_bool(result, "dry_run", true);
+	struct node out = node_object(result, "plan");
+	node_set_bool(out, "writes", plan->writes);
+	node_set_uint(out, "offset_bytes", plan->offset_bytes);
+	node_set_uint(out, "span_bytes", plan->span_bytes);
+	node_set_uint(out, "most_bytes", plan->most_bytes);
+	node_set_real(out, "expected_seconds", plan->expected_seconds);
+	if (plan->writes && drive_claim_preview(session->drive, consent, out, err))
+		return -1;
+	if (consent->serial && node_has(out, "refusal"))
+		return error_set(err, ERROR_REFUSED, "%s", node_text(out, "refusal", ""));
+	return tree_check(tree_root(session->record.header), err) ? -1 : tree_check(result, err);
+}
+
+static void observe_conditions(struct session *session)
+{
+	struct drive *drive = session->drive;
+	const struct identity *identity = drive_identity(drive);
+	struct node header = tree_root(session->record.header), out = session_observations(session);
+	struct error unreadable;
+	bool write_cache;
+
+	node_set_uint(out, "capacity_bytes", identity->n_blocks * identity->block_bytes);
+	node_set_uint(out, "command_bytes",
+	              (uint64_t)drive_io_max_blocks(drive) * identity->block_bytes);
+	node_set_uint(out, "max_depth", drive_io_max_depth(drive));
+	node_set_copy(out, "link_rate", node_get(header, "host.link_rate"));
+	if (!drive_setting_get(drive, SETTING_WRITE_CACHE, &write_cache, &unreadable))
+		node_set_bool(out, "write_cache", write_cache);
+	if (identity->raid_volume)
+		node_set_bool(out, "raid_volume", true);
+	if (identity->path_hides_capacity) {
+		node_set_bool(out, "path_hides_capacity", true);
+		result_note(header, "The path hides part of this drive; only the rest was measured.");
+	}
+}
+
+static int begin_afresh(struct session *session, const struct probe_plan *plan, struct error *err)
+{
+	const struct measurement *measurement = session->measurement;
+	struct node header = tree_root(session->record.header);
+	char text[300];
+	struct timespec now;
+	struct tm fields;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	strftime(text, sizeof text, RUN_TIME_FORMAT, gmtime_r(&now.tv_sec, &fields));
+	node_set_text(header, "started_at", text);
+	node_set_text(header, "sgsmr_version", SGSMR_VERSION);
+	/* Data left by an earlier run must not pass for this one's. 53 bits survive any JSON reader. */
+	uint64_t moment = (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+	session->stamp = rng_mix(moment + rng_mix((uint64_t)getpid())) >> 11;
+	node_set_uint(header, "stamp", session->stamp);
+	session->record.trace.block_bytes = drive_identity(session->drive)->block_bytes;
+	observe_conditions(session);
+	session_start_clock(session, 0);
+	text_format(text, sizeof text, "%s-%s", plan->kind, drive_identity(session->drive)->serial);
+	if (measurement->unsaved)
+		return 0;
+	return run_folder_create(measurement->folder, text, &session->folder, err);
+}
+
+/* Everything that can refuse comes first, and the record is on disk before the drive changes. */
+static int begin(struct session *session, const struct probe_plan *plan, struct error *err)
+{
+	const struct measurement *measurement = session->measurement;
+
+	if ((plan->writes && drive_claim(session->drive, &measurement->consent, err)) ||
+	    drive_io_wake(session->drive, err))
+		return -1;
+	if (measurement->resume ? resume_continue(session, err) : begin_afresh(session, plan, err))
+		return -1;
+	node_set_text(tree_root(session->record.header), "state", "running");
+	if (session_phase(session, measurement->probe->name, err))
+		return -1;
+	return session_checkpoint(session, err);
+}
+
+static int run_probe(struct session *session, const struct probe_plan *plan, struct error *err)
+{
+	const struct measurement *measurement = session->measurement;
+	struct node header = tree_root(session->record.header);
+	struct error later;
+	int rc = plan->writes ? drive_unlock_writes(session->drive, err) : 0;
+
+	if (!rc)
+		rc = measurement->probe->run(session, measurement->settings, err);
+	session_tally(session);
+	if (drive_settings_restore(session->drive, rc ? &later : err)) {
+		result_note(header,
+		            "A changed drive setting could not be put back; a power cycle does that.");
+		rc = -1;
+	}
+	if (rc && session->began_writing && err->kind != ERROR_INTERRUPTED)
+		err->kind = ERROR_SYSTEM; /* the other kinds promise that nothing was written */
+	return rc;
+}
+
+static int conclude(struct session *session, struct node result, struct error *err)
+{
+	record_describe(&session->record, result);
+	if (session->folder.path[0])
+		node_set_text(result, "run", session->folder.path);
+	return analysis_run(&session->record, result, err);
+}
+
+/* Keeps what was measured whatever went wrong; the first failure is the one reported. */
+static int finish(struct session *session, int rc, struct node result, struct error *err)
+{
+	struct node header = tree_root(session->record.header);
+	struct error later;
+
+	if (run_folder_close(&session->folder, rc ? &later : err))
+		rc = -1;
+	node_set_text(header, "state",
+	              !rc                              ? "complete"
+	              : err->kind == ERROR_INTERRUPTED ? "interrupted"
+	                                               : "failed");
+	if (rc)
+		node_set_text(header, "stopped_by", err->text);
+	bool concluded = conclude(session, result, rc ? &later : err) == 0;
+	if (!concluded)
+		rc = -1;
+	if (session->folder.path[0] &&
+	    run_folder_save(&session->folder, &session->record, concluded ? result : (struct node){0},
+	                    rc ? &later : err))
+		rc = -1;
+	return rc;
+}
+
+static int run_session(struct session *session, struct node result, struct error *err)
+{
+	const struct measurement *measurement = session->measurement;
+	struct probe_plan plan;
+
+	if (measurement->resume && resume_load(session, err))
+		return -1;
+	if (node_text_is(tree_root(session->record.header), "state", "complete"))
+		return conclude(session, result, err);
+	if (make_plan(session, &plan, err))
+		return -1;
+	describe_run(session, &plan);
+	if (measurement->dry_run)
+		return dry_run(session, &plan, result, err);
+	if (begin(session, &plan, err))
+		return -1;
+	return finish(session, run_probe(session, &plan, err), result, err);
+}
+
+int measure_run(struct drive *drive, const struct measurement *measurement, struct node result,
+                struct error *err)
+{
+	struct session *session = calloc(1, sizeof *session);
+	struct error later;
+
+	node_set_bool(result, "simulated", drive_transport(drive)->simulated);
+	if (!session)
+		return error_no_memory(err);
+	session->drive = drive;
+	session->measurement = measurement;
+	session->seed = measurement->seed;
+	int rc = record_init(&session->record, err) ? -1 : run_session(session, result, err);
+	if (run_folder_close(&session->folder, rc ? &later : err))
+		rc = -1;
+	record_cleanup(&session->record);
+	free(session);
+	return rc;
+}

@@ -1,0 +1,358 @@
+#include "probe/pump.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "probe/session_state.h"
+#include "result/finding.h"
+
+enum { SPLIT_DEPTH = 4, MOST_ATTEMPTS = 4 };
+/* A tick this long means that we were stopped, or blocked on the terminal. */
+#define HELD_UP_NS (100 * NS_PER_MS)
+
+/* A chunk on its way. */
+struct slot {
+	struct chunk chunk;
+	uint32_t number;
+	uint64_t sent_blocks;
+	unsigned n_open_commands;
+	bool flush_owed;
+	struct slot *next; /* among the free ones, or those ready for their flush */
+};
+
+/* A command on its way. */
+struct job {
+	struct io io; /* first, so that a reaped io is its job */
+	struct slot *slot;
+	unsigned attempt;
+	struct job *next; /* among the free ones, or those to send again */
+};
+
+struct pump {
+	struct session *session;
+	const struct workload *workload;
+	uint32_t max_blocks;
+	struct slot *free_slots, *splitting, *to_flush;
+	struct job *free_jobs, *to_repeat;
+	bool exhausted, interlude_due;
+	uint64_t held_up_until_ns;
+	sigset_t blocked, unblocked;
+	struct error *err;
+	bool failed;
+};
+
+/* Where the next failure goes: the first one is the one to report. */
+static struct error *first_error(struct pump *pump, struct error *spare)
+{
+	return pump->failed ? spare : pump->err;
+}
+
+static struct slot *start_chunk(struct pump *pump)
+{
+	struct slot *slot = pump->free_slots;
+
+	if (!slot || pump->exhausted || pump->interlude_due)
+		return NULL;
+	slot->chunk = (struct chunk){0};
+	if (!pump->workload->next(pump->workload->context, &slot->chunk)) {
+		pump->exhausted = true;
+		return NULL;
+	}
+	pump->free_slots = slot->next;
+	slot->number = pump->session->n_chunks[pump->session->phase]++;
+	slot->sent_blocks = 0;
+	slot->flush_owed = slot->chunk.flush && slot->chunk.op != IO_FLUSH;
+	slot->chunk.submit_ns = UINT64_MAX;
+	slot->chunk.done_ns = 0;
+	slot->chunk.status = SAMPLE_OK;
+	slot->chunk.mismatch = (struct payload_mismatch){0};
+	return slot;
+}
+
+/* Describes the next command in `job`; false when there is none to send just now. */
+static bool choose_command(struct pump *pump, struct job *job)
+{
+	struct io *io = &job->io;
+
+	if (pump->to_flush) {
+		job->slot = pump->to_flush;
+		pump->to_flush = job->slot->next;
+		*io = (struct io){.op = IO_FLUSH};
+		return true;
+	}
+	struct slot *slot = pump->splitting ? pump->splitting : start_chunk(pump);
+	if (!slot)
+		return false;
+	job->slot = slot;
+	io->op = slot->chunk.op;
+	io->lba = slot->chunk.lba + slot->sent_blocks;
+	io->n_blocks = (uint32_t)MIN(slot->chunk.n_blocks - slot->sent_blocks, pump->max_blocks);
+	io->pattern = slot->chunk.pattern;
+	io->seed = slot->chunk.seed;
+	slot->sent_blocks += io->n_blocks;
+	pump->splitting = slot->sent_blocks < slot->chunk.n_blocks ? slot : NULL;
+	return true;
+}
+
+static void send_job(struct pump *pump, struct job *job)
+{
+	pump->failed = drive_io_submit(pump->session->drive, &job->io, pump->err) != 0;
+}
+
+static void fill_queue(struct pump *pump)
+{
+	while (!pump->failed && !pump->to_repeat && pump->free_jobs &&
+	       choose_command(pump, pump->free_jobs)) {
+		struct job *job = pump->free_jobs;
+		pump->free_jobs = job->next;
+		job->attempt = 1;
+		job->slot->n_open_commands++;
+		send_job(pump, job);
+	}
+}
+
+static struct sample sample_of(const struct pump *pump, const struct job *job)
+{
+	static const enum sample_op ops[] = {[IO_READ] = OP_READ,
+	                                     [IO_WRITE] = OP_WRITE,
+	                                     [IO_WRITE_FUA] = OP_WRITE_FUA,
+	                                     [IO_FLUSH] = OP_FLUSH};
+	static const enum sample_status statuses[] = {
+	    [IO_GOOD] = SAMPLE_OK,           [IO_RECOVERED] = SAMPLE_RECOVERED,
+	    [IO_AGAIN] = SAMPLE_RESET,       [IO_MEDIUM_ERROR] = SAMPLE_MEDIUM_ERROR,
+	    [IO_REJECTED] = SAMPLE_REJECTED, [IO_TIMEOUT] = SAMPLE_TIMEOUT,
+	    [IO_FAILED] = SAMPLE_FAILED};
+	const struct io *io = &job->io;
+	struct sample sample = {
+	    .submit_ns = io->command.submit_ns - pump->session->origin_ns,
+	    .done_ns = io->command.done_ns - pump->session->origin_ns,
+	    .lba = io->lba,
+	    .op = ops[io->op],
+	    .status = statuses[io->status],
+	    .chunk = job->slot->number,
+	    .n_blocks = io->n_blocks,
+	};
+
+	if (io->status <= IO_RECOVERED &&
+	    (job->attempt > 1 || sample.submit_ns < pump->held_up_until_ns))
+		sample.status = SAMPLE_REPEATED;
+	return sample;
+}
+
+static void add_to_chunk(struct chunk *chunk, const struct sample *sample,
+                         const struct payload_mismatch *mismatch)
+{
+	chunk->submit_ns = MIN(chunk->submit_ns, sample->submit_ns);
+	chunk->done_ns = MAX(chunk->done_ns, sample->done_ns);
+	chunk->status = MAX(chunk->status, (enum sample_status)sample->status);
+	if (!mismatch->n_blocks || !sample_moved_data(sample))
+		return;
+	uint32_t n_blocks = chunk->mismatch.n_blocks + mismatch->n_blocks;
+	if (!chunk->mismatch.n_blocks || mismatch->first_lba < chunk->mismatch.first_lba)
+		chunk->mismatch = *mismatch;
+	chunk->mismatch.n_blocks = n_blocks;
+}
+
+static void settle_chunk(struct pump *pump, struct slot *slot)
+{
+	if (--slot->n_open_commands || slot->sent_blocks < slot->chunk.n_blocks)
+		return;
+	if (slot->flush_owed) {
+		slot->flush_owed = false;
+		slot->next = pump->to_flush;
+		pump->to_flush = slot;
+		return;
+	}
+	if (pump->workload->done && slot->chunk.status <= SAMPLE_MEDIUM_ERROR &&
+	    (slot->chunk.status <= SAMPLE_REPEATED || !pump->failed))
+		pump->workload->done(pump->workload->context, &slot->chunk);
+	slot->next = pump->free_slots;
+	pump->free_slots = slot;
+}
+
+static void account(struct pump *pump, const struct sample *sample)
+{
+	struct session *session = pump->session;
+	struct error spare;
+
+	if (sample_moved_data(sample))
+		*(sample_is_write(sample) ? &session->bytes_written : &session->bytes_read) +=
+		    (uint64_t)sample->n_blocks * session->record.trace.block_bytes;
+	session->began_writing |= sample_is_write(sample);
+	if ((!pump->workload->unrecorded || !sample_moved_data(sample)) &&
+	    session_record(session, *sample, first_error(pump, &spare)))
+		pump->failed = true;
+}
+
+/* Pending signals are let in here, where they cannot orphan or repeat a command. */
+static void tick(struct pump *pump)
+{
+	struct session *session = pump->session;
+	uint64_t start_ns = session_now_ns(session);
+
+	pthread_sigmask(SIG_SETMASK, &pump->unblocked, NULL);
+	pump->failed = session_tick(session, pump->err) != 0;
+	pthread_sigmask(SIG_BLOCK, &pump->blocked, NULL);
+	uint64_t end_ns = session_now_ns(session);
+	if (!pump->failed && end_ns - start_ns > HELD_UP_NS) {
+		pump->held_up_until_ns = end_ns;
+		pump->failed = session_record_gap(session, OP_PAUSE, start_ns, pump->err) != 0;
+	}
+	pump->interlude_due = end_ns >= session->next_interlude_ns;
+}
+
+static void finish_job(struct pump *pump, struct job *job)
+{
+	struct sample sample = sample_of(pump, job);
+	enum io_status status = job->io.status;
+
+	account(pump, &sample);
+	if (status == IO_AGAIN && job->attempt < MOST_ATTEMPTS) {
+		job->next = pump->to_repeat;
+		pump->to_repeat = job;
+		return;
+	}
+	bool tolerated = status == IO_MEDIUM_ERROR && pump->workload->past_medium_errors;
+	if (status > IO_RECOVERED && !tolerated && !pump->failed) {
+		drive_io_explain(&job->io, pump->err);
+		pump->failed = true;
+	}
+	add_to_chunk(&job->slot->chunk, &sample, &job->io.command.mismatch);
+	settle_chunk(pump, job->slot);
+	job->next = pump->free_jobs;
+	pump->free_jobs = job;
+	if (!pump->failed && sample.done_ns >= pump->session->next_tick_ns)
+		tick(pump);
+}
+
+/* Does what needs an empty queue. False when the workload is over. */
+static bool use_empty_queue(struct pump *pump)
+{
+	if (pump->failed)
+		return false;
+	if (pump->to_repeat) {
+		pump->failed = drive_io_recover(pump->session->drive, pump->err) != 0;
+		struct job *job = pump->to_repeat;
+		pump->to_repeat = job->next;
+		job->attempt++;
+		if (!pump->failed)
+			send_job(pump, job);
+		return true;
+	}
+	if (!pump->interlude_due)
+		return false;
+	pump->interlude_due = false;
+	pthread_sigmask(SIG_SETMASK, &pump->unblocked, NULL);
+	pump->failed = session_interlude(pump->session, pump->err) != 0;
+	pthread_sigmask(SIG_BLOCK, &pump->blocked, NULL);
+	return true;
+}
+
+static void run_loop(struct pump *pump)
+{
+	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF};
+
+	sigfillset(&pump->blocked);
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		sigdelset(&pump->blocked, faults[i]);
+	pthread_sigmask(SIG_BLOCK, &pump->blocked, &pump->unblocked);
+	for (;;) {
+		fill_queue(pump);
+		struct io *io = drive_io_reap(pump->session->drive);
+		if (io)
+			finish_job(pump, (struct job *)io);
+		else if (!use_empty_queue(pump))
+			break;
+	}
+	pthread_sigmask(SIG_SETMASK, &pump->unblocked, NULL);
+}
+
+static unsigned usable_depth(struct session *session, unsigned wanted)
+{
+	unsigned most = drive_io_max_depth(session->drive);
+
+	if (wanted > most)
+		result_note(tree_root(session->record.header),
+		            "This path takes %u command%s at a time%s, so deeper queues ran at that depth.",
+		            most, most > 1 ? "s" : "", most > 1 ? "" : " (it has no sg node, or no queue)");
+	return CLAMP(wanted, 1, most);
+}
+
+static int run_with(struct session *session, const struct workload *workload, struct slot *slots,
+                    unsigned n_slots, struct job *jobs, struct error *err)
+{
+	struct drive *drive = session->drive;
+	struct pump pump = {
+	    .session = session,
+	    .workload = workload,
+	    .max_blocks =
+	        (uint32_t)CLAMP(workload->largest_chunk_blocks, 1, drive_io_max_blocks(drive)),
+	    .err = err,
+	};
+	unsigned n_jobs = n_slots;
+
+	if (workload->largest_chunk_blocks > pump.max_blocks)
+		n_jobs = CLAMP(SPLIT_DEPTH, n_slots, drive_io_max_depth(drive));
+	if (drive_io_begin(drive, n_jobs, pump.max_blocks, err))
+		return -1;
+	for (unsigned i = 0; i < n_slots; i++) {
+		slots[i].next = pump.free_slots;
+		pump.free_slots = &slots[i];
+	}
+	for (unsigned i = 0; i < n_jobs; i++) {
+		jobs[i].next = pump.free_jobs;
+		pump.free_jobs = &jobs[i];
+	}
+	run_loop(&pump);
+	return pump.failed ? -1 : 0;
+}
+
+int pump_run(struct session *session, const struct workload *workload, struct error *err)
+{
+	unsigned depth = usable_depth(session, workload->depth);
+	struct slot *slots = calloc(depth, sizeof *slots);
+	struct job *jobs = calloc(MAX(depth, SPLIT_DEPTH), sizeof *jobs);
+	int rc =
+	    slots && jobs ? run_with(session, workload, slots, depth, jobs, err) : error_no_memory(err);
+
+	free(slots);
+	free(jobs);
+	return rc;
+}
+
+struct single {
+	struct chunk *chunk;
+	bool sent;
+};
+
+static bool next_single(void *context, struct chunk *chunk)
+{
+	struct single *single = context;
+
+	if (single->sent)
+		return false;
+	*chunk = *single->chunk;
+	single->sent = true;
+	return true;
+}
+
+static void done_single(void *context, const struct chunk *chunk)
+{
+	*((struct single *)context)->chunk = *chunk;
+}
+
+int pump_one(struct session *session, struct chunk *chunk, struct error *err)
+{
+	struct single single = {.chunk = chunk};
+	struct slot slot = {0};
+	struct job jobs[SPLIT_DEPTH] = {0};
+	struct workload workload = {
+	    .largest_chunk_blocks = chunk->n_blocks,
+	    .past_medium_errors = true,
+	    .context = &single,
+	    .next = next_single,
+	    .done = done_single,
+	};
+
+	return run_with(session, &workload, &slot, 1, jobs, err);
+}

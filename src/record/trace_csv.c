@@ -1,0 +1,128 @@
+#include "record/trace_csv.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+enum column { PHASE, CHUNK, OP, LBA, BLOCKS, SUBMIT_NS, DONE_NS, STATUS, N_COLUMNS };
+
+static const char *const op_names[] = {"read", "write", "write-fua", "flush",
+                                       "idle", "pause", NULL};
+static const char *const status_names[] = {
+    "ok", "recovered", "repeated", "reset", "medium-error", "rejected", "timeout", "failed", NULL};
+
+static char *put_word(char *out, const char *word, char end)
+{
+	while (*word)
+		*out++ = *word++;
+	*out = end;
+	return out + 1;
+}
+
+/* By hand: printf would cost as much as the command that the row records. */
+static char *put_number(char *out, uint64_t number)
+{
+	char digits[20];
+	size_t count = 0;
+
+	do
+		digits[count++] = (char)('0' + number % 10);
+	while (number /= 10);
+	while (count)
+		*out++ = digits[--count];
+	*out = ',';
+	return out + 1;
+}
+
+char *trace_csv_format(char *out, const char *phase, const struct sample *sample)
+{
+	out = put_word(out, phase, ',');
+	out = put_number(out, sample->chunk);
+	out = put_word(out, op_names[sample->op], ',');
+	out = put_number(out, sample->lba);
+	out = put_number(out, sample->n_blocks);
+	out = put_number(out, sample->submit_ns);
+	out = put_number(out, sample->done_ns);
+	return put_word(out, status_names[sample->status], '\n');
+}
+
+static int find_word(const char *const *words, const char *text, const char *what, uint64_t *index,
+                     struct error *err)
+{
+	for (*index = 0; words[*index]; ++*index)
+		if (strcmp(words[*index], text) == 0)
+			return 0;
+	return error_set(err, ERROR_USAGE, "'%.40s' is no %s", text, what);
+}
+
+static int split_row(char *line, char *cells[N_COLUMNS], struct error *err)
+{
+	size_t count = 1;
+
+	cells[0] = line;
+	for (; *line && count <= N_COLUMNS; line++) {
+		if (*line != ',')
+			continue;
+		*line = '\0';
+		if (count < N_COLUMNS)
+			cells[count] = line + 1;
+		count++;
+	}
+	if (count != N_COLUMNS)
+		return error_set(err, ERROR_USAGE, "a row needs the columns " TRACE_CSV_HEADER);
+	return 0;
+}
+
+static int parse_row(char *line, struct trace *trace, struct sample *sample, struct error *err)
+{
+	static const enum column numbers[] = {CHUNK, LBA, BLOCKS, SUBMIT_NS, DONE_NS};
+	char *cells[N_COLUMNS];
+	uint64_t values[N_COLUMNS];
+	unsigned phase = trace->n_samples ? trace->samples[trace->n_samples - 1].phase : 0;
+
+	if (split_row(line, cells, err) || find_word(op_names, cells[OP], "op", &values[OP], err) ||
+	    find_word(status_names, cells[STATUS], "status", &values[STATUS], err))
+		return -1;
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+		if (parse_count(cells[numbers[i]], &values[numbers[i]], err))
+			return -1;
+	if (values[CHUNK] > UINT32_MAX || values[BLOCKS] > UINT32_MAX || values[LBA] >= TRACE_LBA_LIMIT)
+		return error_set(err, ERROR_USAGE, "a chunk number, address or length is too large");
+	if (values[DONE_NS] < values[SUBMIT_NS])
+		return error_set(err, ERROR_USAGE, "the command ends before it starts");
+	if ((!trace->n_samples || !text_equal(trace->phases[phase].s, cells[PHASE])) &&
+	    trace_add_phase(trace, cells[PHASE], &phase, err))
+		return -1;
+	*sample = (struct sample){
+	    .submit_ns = values[SUBMIT_NS],
+	    .done_ns = values[DONE_NS],
+	    .lba = values[LBA],
+	    .phase = phase,
+	    .op = values[OP],
+	    .status = values[STATUS],
+	    .chunk = (uint32_t)values[CHUNK],
+	    .n_blocks = (uint32_t)values[BLOCKS],
+	};
+	return 0;
+}
+
+int trace_csv_read(struct lines *lines, struct trace *trace, bool *cut, struct error *err)
+{
+	char *line;
+	int got;
+
+	*cut = false;
+	while ((got = lines_next(lines, &line, err)) > 0) {
+		struct sample sample;
+		if (!line[0] || (lines_number(lines) == 1 && text_equal(line, TRACE_CSV_HEADER)))
+			continue;
+		if (parse_row(line, trace, &sample, err)) {
+			*cut = lines_unterminated(lines) && err->kind == ERROR_USAGE;
+			return *cut ? 0 : lines_blame(lines, err);
+		}
+		if (trace_append(trace, &sample, err))
+			return lines_blame(lines, err);
+	}
+	return got;
+}
