@@ -1,6 +1,9 @@
 /* What a drive says it is. */
 #pragma once
 
+#include "proto/ata_identify.h"
+#include "proto/inquiry.h"
+#include "proto/layout.h"
 #include "result/tree.h"
 
 struct drive;
@@ -26,13 +29,35 @@ struct identity {
 	int rotation_rate;            /* rpm, 0 for solid state, -1 when not reported */
 	enum declared_recording declared;
 	uint8_t ata_identify[512];
+	bool multi_actuator; /* one of several logical units of a SAS drive, */
+	char device_wwn[40]; /* which share this name */
+
+	/* The pages that the facts above come from. */
+	struct inquiry inquiry;
+	struct vpd vpd;
+	struct capacity capacity;
+	struct ata_identity ata;
+	bool ata_from_vpd; /* the translator's copy, which may be stale */
+	/* Why IDENTIFY DEVICE or READ CAPACITY gave nothing; empty if it did, or was not sent. */
+	char ata_problem[200], capacity_problem[200];
 };
 
 /* Sends only commands that leave a sleeping drive asleep. */
 MUST_CHECK int identity_read(struct drive *drive, struct identity *identity, struct error *err);
 bool identity_same_drive(const struct identity *a, const struct identity *b);
 const char *declared_recording_name(enum declared_recording declared);
-/* The basic facts under smartctl's keys, and "declared_recording". Sends nothing. */
+/*
+ * The basic facts under smartctl's keys, and "declared_recording". Capacity and block sizes are
+ * those by which the path addresses the drive. Sends nothing.
+ */
 void identity_describe(const struct identity *identity, struct node out);
 /* All that `identify` shows of the drive and its path, but for the model list. */
 MUST_CHECK int identity_describe_fully(struct drive *drive, struct node out, struct error *err);
+
+enum power_mode { POWER_MODE_UNKNOWN, POWER_MODE_ACTIVE, POWER_MODE_IDLE, POWER_MODE_STANDBY };
+
+/* Asks in a way that leaves a sleeping drive asleep. */
+enum power_mode drive_power_mode(struct drive *drive);
+const char *power_mode_name(enum power_mode mode);
+/* In the path's blocks. The count is 0 unless the drive describes its actuators. */
+struct actuator_ranges drive_actuator_ranges(struct drive *drive);

@@ -31,7 +31,7 @@ struct sim_vitals {
 	/* The persona sets these and the mechanism obeys; a media command ends `standby`. */
 	bool write_cache, look_ahead, standby, locked;
 	/* The persona's own lasting state; zero on a new unit. */
-	uint64_t notebook[64];
+	uint64_t notebook[160];
 };
 
 struct persona;
@@ -41,8 +41,13 @@ void persona_free(struct persona *persona);
 /* The simulator keys that are the persona's: parse them into persona_settings(). */
 extern const struct option persona_options[];
 void *persona_settings(struct persona *persona);
+/* The block size that the keys impose on the path, and so on the mechanism; 0 for none. */
+uint32_t persona_block_bytes(const struct persona *persona);
 /* After all keys are set. `is_new` is false when `vitals` came from a state file. */
 void persona_start(struct persona *persona, const struct sim_nameplate *nameplate,
                    struct sim_vitals *vitals, bool is_new);
-/* Fills the command's data and reply; what it does not know gets ILLEGAL REQUEST. */
+/*
+ * Fills the command's data and reply; what it does not know gets ILLEGAL REQUEST. If the reply is
+ * a timeout, the mechanism lets that time pass and resets the drive.
+ */
 void persona_answer(struct persona *persona, struct sim_vitals *vitals, struct command *command);

@@ -1,0 +1,247 @@
+#include "drive/identity.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "drive/ata.h"
+#include "proto/ata_codes.h"
+
+/* Old bridges read only the low byte of the allocation length. */
+enum { VPD_ROOM_BYTES = 252, READ_TRIES = 2 };
+
+/* Sets `*length` to 0, and says why in `problem`, when the drive declines. */
+static int fetch(struct drive *drive, struct cdb cdb, void *data, uint32_t *length, char *problem,
+                 size_t problem_size, struct error *err)
+{
+	enum outcome outcome;
+
+	memset(data, 0, *length);
+	if (drive_fetch(drive, cdb, data, length, &outcome, err))
+		return -1;
+	if (outcome == OUTCOME_GOOD || outcome == OUTCOME_RECOVERED)
+		return 0;
+	*length = 0;
+	if (problem)
+		text_copy(problem, problem_size,
+		          outcome == OUTCOME_UNSUPPORTED ? "the command is not supported"
+		          : outcome == OUTCOME_NOT_READY ? "the drive is not ready"
+		                                         : "the command failed");
+	return 0;
+}
+
+static int read_inquiry(struct drive *drive, struct inquiry *inquiry, struct error *err)
+{
+	uint8_t reply[INQUIRY_STANDARD_BYTES];
+	uint32_t length = sizeof(reply);
+	char problem[64] = "the reply is cut short";
+
+	if (fetch(drive, cdb_inquiry(sizeof(reply)), reply, &length, problem, sizeof(problem), err))
+		return -1;
+	if (!inquiry_decode(reply, length, inquiry))
+		return error_set(err, ERROR_SYSTEM, "no answer to INQUIRY: %s", problem);
+	if (!inquiry->present)
+		return error_set(err, ERROR_SYSTEM, "no device is attached at this address");
+	/* This also keeps ATA PASS-THROUGH(12) from optical drives, to which it means BLANK. */
+	if (inquiry->device_type != DEVICE_TYPE_DISK &&
+	    inquiry->device_type != DEVICE_TYPE_SIMPLE_DISK &&
+	    inquiry->device_type != DEVICE_TYPE_HOST_MANAGED)
+		return error_set(err, ERROR_USAGE, "%s %s is not a disk (SCSI device type %02Xh)",
+		                 inquiry->vendor, inquiry->product, inquiry->device_type);
+	return 0;
+}
+
+/* Asks only for pages that the device lists, since fragile firmware hangs on others. */
+static int read_vpd(struct drive *drive, struct vpd *vpd, struct error *err)
+{
+	static const enum vpd_page pages[] = {
+	    VPD_PAGE_LIST,   VPD_PAGE_SERIAL,          VPD_PAGE_DESIGNATORS,
+	    VPD_PAGE_LIMITS, VPD_PAGE_CHARACTERISTICS, VPD_PAGE_PROVISIONING,
+	    VPD_PAGE_ZONED,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(pages); i++) {
+		uint8_t reply[VPD_ROOM_BYTES];
+		uint32_t length = sizeof(reply);
+
+		if (pages[i] != VPD_PAGE_LIST && !vpd_lists(vpd, pages[i]))
+			continue;
+		if (fetch(drive, cdb_inquiry_vpd(pages[i], sizeof(reply)), reply, &length, NULL, 0, err))
+			return -1;
+		vpd_decode(pages[i], reply, length, vpd);
+	}
+	return 0;
+}
+
+/* ATA commands can wake a sleeping SAS drive, so one that shows a port of its own gets none. */
+static bool may_be_ata(const struct identity *id)
+{
+	if (text_equal(id->inquiry.vendor, "ATA"))
+		return true;
+	return !id->inquiry.multi_port &&
+	       !(id->vpd.has_port_protocol && id->vpd.port_protocol == SCSI_PROTOCOL_SAS);
+}
+
+/* Keeps the first usable page, or a later one that passes the checksum which the first failed. */
+static const char *offer_identify(struct identity *id, const uint8_t *page, size_t length,
+                                  bool from_vpd)
+{
+	struct ata_identity decoded;
+	const char *problem = ata_identity_decode(page, length, &decoded);
+
+	if (!problem && (!id->is_ata || decoded.checksum == ATA_CHECKSUM_GOOD)) {
+		id->is_ata = true;
+		id->ata = decoded;
+		id->ata_from_vpd = from_vpd;
+		memcpy(id->ata_identify, page, sizeof(id->ata_identify));
+	}
+	return problem;
+}
+
+static bool has_sound_identify(const struct identity *id)
+{
+	return id->is_ata && id->ata.checksum != ATA_CHECKSUM_BAD;
+}
+
+static int read_identify(struct drive *drive, struct identity *id, struct error *err)
+{
+	const struct ata_request request = {ATA_CMD_IDENTIFY, .count = 1, .protocol = ATA_PIO_IN};
+	uint8_t reply[VPD_ATA_PAGE_BYTES];
+	uint32_t length = sizeof(reply);
+
+	for (int i = 0; i < READ_TRIES && !has_sound_identify(id); i++) {
+		struct error refusal;
+		const char *problem = drive_ata(drive, &request, reply, NULL, &refusal) == ATA_DONE
+		                          ? offer_identify(id, reply, ATA_PAGE_BYTES, false)
+		                          : refusal.text;
+
+		if (problem) {
+			text_copy(id->ata_problem, sizeof(id->ata_problem), problem);
+			break;
+		}
+	}
+	if (has_sound_identify(id) || !vpd_lists(&id->vpd, VPD_PAGE_ATA))
+		return 0;
+	if (fetch(drive, cdb_inquiry_vpd(VPD_PAGE_ATA, sizeof(reply)), reply, &length, NULL, 0, err))
+		return -1;
+	if (length > VPD_ATA_IDENTIFY_OFFSET && reply[1] == VPD_PAGE_ATA)
+		offer_identify(id, reply + VPD_ATA_IDENTIFY_OFFSET, length - VPD_ATA_IDENTIFY_OFFSET, true);
+	return 0;
+}
+
+static int read_capacity(struct drive *drive, struct identity *id, struct error *err)
+{
+	char problem[sizeof(id->capacity_problem)] = "the reply holds no usable size";
+	uint8_t reply[32];
+	uint32_t length = sizeof(reply);
+
+	if (fetch(drive, cdb_read_capacity16(), reply, &length, NULL, 0, err))
+		return -1;
+	if (capacity16_decode(reply, length, &id->capacity))
+		return 0;
+	length = 8;
+	if (fetch(drive, cdb_read_capacity10(), reply, &length, problem, sizeof(problem), err))
+		return -1;
+	if (!capacity10_decode(reply, length, &id->capacity))
+		text_copy(id->capacity_problem, sizeof(id->capacity_problem), problem);
+	return 0;
+}
+
+/* READ CAPACITY of a host-managed drive may count the conventional zones alone. */
+static int read_zoned_capacity(struct drive *drive, struct capacity *capacity, struct error *err)
+{
+	uint8_t reply[ATA_PAGE_BYTES];
+	uint32_t length = sizeof(reply);
+	struct zone_summary zones = {0};
+
+	if (fetch(drive, cdb_report_zones(0, 0, sizeof(reply)), reply, &length, NULL, 0, err))
+		return -1;
+	if (zone_summary_add(&zones, reply, length))
+		capacity->n_blocks = zones.n_blocks;
+	return 0;
+}
+
+static void settle_names(struct identity *id)
+{
+	const struct inquiry *inquiry = &id->inquiry;
+	bool has_vendor = inquiry->vendor[0] && !text_equal(inquiry->vendor, "ATA");
+
+	if (id->is_ata) {
+		text_copy(id->model, sizeof(id->model), id->ata.model);
+		text_copy(id->serial, sizeof(id->serial), id->ata.serial);
+		text_copy(id->firmware, sizeof(id->firmware), id->ata.firmware);
+		if (id->ata.wwn)
+			text_format(id->wwn, sizeof(id->wwn), "%016" PRIx64, id->ata.wwn);
+		return;
+	}
+	text_format(id->model, sizeof(id->model), "%s%s%s", has_vendor ? inquiry->vendor : "",
+	            has_vendor && inquiry->product[0] ? " " : "", inquiry->product);
+	text_copy(id->serial, sizeof(id->serial), id->vpd.serial);
+	text_copy(id->firmware, sizeof(id->firmware), inquiry->revision);
+	text_copy(id->wwn, sizeof(id->wwn), id->vpd.unit_name);
+	text_copy(id->device_wwn, sizeof(id->device_wwn), id->vpd.device_name);
+	id->multi_actuator = id->vpd.multi_actuator;
+	id->serial_from_bridge = may_be_ata(id) && serial_is_placeholder(id->serial);
+	id->raid_volume = inquiry_names_raid_volume(inquiry);
+}
+
+static void settle_medium(struct identity *id)
+{
+	static const enum declared_recording zoned_codes[4] = {
+	    [1] = DECLARED_HOST_AWARE, [2] = DECLARED_DM_SMR};
+	const struct ata_identity *ata = &id->ata;
+
+	id->n_blocks = id->capacity.n_blocks;
+	id->block_bytes = id->capacity.block_bytes;
+	/* Bridges often hide the physical sector, and the drive knows better. */
+	id->physical_block_bytes = MAX(id->block_bytes, id->is_ata ? ata->physical_sector_bytes
+	                                                           : id->capacity.physical_block_bytes);
+	/* A bridge with larger blocks rounds down, and may keep a last block for itself. */
+	id->path_hides_capacity = id->is_ata ? id->n_blocks && (id->n_blocks + 2) * id->block_bytes <=
+	                                                           ata->n_sectors * ata->sector_bytes
+	                                     : id->capacity.saturated;
+	id->max_transfer_blocks = id->vpd.max_transfer_blocks;
+	id->rotation_rate = rotation_rate_of(id->is_ata ? ata->rotation_code : id->vpd.rotation_code);
+	id->locked = ata->security & ATA_SECURITY_LOCKED;
+	id->declared = id->inquiry.device_type == DEVICE_TYPE_HOST_MANAGED
+	                   ? DECLARED_HOST_MANAGED
+	                   : zoned_codes[ata->zoned_code ? ata->zoned_code : id->vpd.zoned_code];
+}
+
+int identity_read(struct drive *drive, struct identity *identity, struct error *err)
+{
+	struct identity id = {0};
+
+	if (read_inquiry(drive, &id.inquiry, err) || read_vpd(drive, &id.vpd, err))
+		return -1;
+	if (may_be_ata(&id) && read_identify(drive, &id, err))
+		return -1;
+	if (read_capacity(drive, &id, err))
+		return -1;
+	if (id.inquiry.device_type == DEVICE_TYPE_HOST_MANAGED && id.capacity.n_blocks &&
+	    !id.capacity.counts_all_zones && read_zoned_capacity(drive, &id.capacity, err))
+		return -1;
+	settle_names(&id);
+	settle_medium(&id);
+	*identity = id;
+	return 0;
+}
+
+bool identity_same_drive(const struct identity *a, const struct identity *b)
+{
+	return text_equal(a->model, b->model) && text_equal(a->serial, b->serial) &&
+	       text_equal(a->wwn, b->wwn) && a->n_blocks == b->n_blocks &&
+	       a->block_bytes == b->block_bytes;
+}
+
+const char *declared_recording_name(enum declared_recording declared)
+{
+	static const char *const names[] = {
+	    [DECLARED_NONE] = "none",
+	    [DECLARED_DM_SMR] = "dm-smr",
+	    [DECLARED_HOST_AWARE] = "host-aware",
+	    [DECLARED_HOST_MANAGED] = "host-managed",
+	};
+
+	return names[declared];
+}
