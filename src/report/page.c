@@ -229,7 +229,13 @@ void page_table(struct page *page, struct node rows, const struct field *columns
 	flush_grid(page);
 }
 
-void page_plot(struct page *page, enum plot plot, struct node result)
+void page_chart(struct page *page, struct chart *chart)
 {
-	(void)page, (void)plot, (void)result;
+	flush_grid(page);
+	if (chart_finish(chart)) {
+		page->backend->chart(page, chart);
+		page->previous = BLOCK_CHART;
+	}
+	page->out_of_memory = page->out_of_memory || chart->out_of_memory;
+	chart_cleanup(chart);
 }

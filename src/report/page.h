@@ -6,10 +6,10 @@
 
 #include <stdio.h>
 
+#include "report/charts/chart.h"
 #include "result/finding.h"
 
 struct page;
-struct chart;
 
 enum plot {
 	PLOT_THROUGHPUT,  /* "throughput": [{bytes, seconds, rate, low_rate, high_rate}] */
@@ -51,7 +51,7 @@ MUST_CHECK int page_open_text(FILE *out, struct page **page, struct error *err);
 /* Finishes and frees the page. Fails if anything could not be laid out. */
 MUST_CHECK int page_close(struct page *page, struct error *err);
 
-/* Says, once, that the page shows a simulated drive. Every later chart says so too. */
+/* Says, once, that the page shows a simulated drive. */
 void page_mark_simulated(struct page *page);
 /* Starts a part that has headings of its own. `anchor`, which links name, may be NULL. */
 void page_section(struct page *page, const char *anchor, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -74,6 +74,11 @@ void page_facts(struct page *page, struct node node, const struct field *fields)
 void page_table(struct page *page, struct node rows, const struct field *columns);
 /* Draws nothing when the result lacks the data. */
 void page_plot(struct page *page, enum plot plot, struct node result);
+/* Every chart that two or more of the array `results` can share. */
+void page_overlays(struct page *page, struct node results);
+bool results_overlay(struct node results);
+/* Any other chart. This finishes it, draws it unless it is empty, and cleans it up. */
+void page_chart(struct page *page, struct chart *chart);
 /* In print, what follows starts a new sheet. */
 void page_break(struct page *page);
 
@@ -85,6 +90,23 @@ struct figure {
 
 /* Neighbouring figures line up. */
 void page_figure(struct page *page, const struct figure *figure);
+
+struct dot {
+	double value;        /* NAN leaves its place empty */
+	const char *outlier; /* its name if it should stand out, else NULL */
+};
+
+/* One figure of many drives. */
+struct spread {
+	const char *title, *label;
+	enum quantity quantity;
+	const struct dot *dots;
+	size_t n_dots;
+	const char *band; /* what `low` to `high` is; an empty range is not drawn */
+	double low, high;
+};
+
+void page_spread(struct page *page, const struct spread *spread);
 
 /* The field's value in `node` as pages show it. */
 void field_text(char *out, size_t size, struct node node, const struct field *field);

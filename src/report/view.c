@@ -1,6 +1,7 @@
 #include "report/view.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -39,25 +40,24 @@ static view_fn *view_of(struct node result)
 	return view_findings;
 }
 
-static void show_drive(struct page *page, struct node result)
+void result_title(char *out, size_t size, struct node result)
 {
 	struct node drive = node_has(result, "drive.model_name") ? node_get(result, "drive") : result;
-	char text[512];
+	char text[512] = "";
 
-	if (!node_has(drive, "model_name")) {
-		if (node_has(result, "source")) {
-			field_text(text, sizeof text, result, &(struct field){.path = "source"});
-			page_section(page, NULL, "%s", text);
-		}
-		return;
+	if (node_has(result, "title")) {
+		text_copy(text, sizeof text, node_text(result, "title", ""));
+	} else if (node_has(drive, "model_name")) {
+		text_copy(text, sizeof text, node_text(drive, "model_name", ""));
+		if (node_uint(drive, "user_capacity.bytes", 0))
+			text_append(text, sizeof text, ", %s",
+			            capacity_text(node_real(drive, "user_capacity.bytes", NAN)).s);
+		if (node_text(drive, "serial_number", "")[0])
+			text_append(text, sizeof text, ", serial %s", node_text(drive, "serial_number", ""));
+	} else if (node_has(result, "source")) {
+		field_text(text, sizeof text, result, &(struct field){.path = "source"});
 	}
-	text_copy(text, sizeof text, node_text(drive, "model_name", ""));
-	if (node_uint(drive, "user_capacity.bytes", 0))
-		text_append(text, sizeof text, ", %s",
-		            capacity_text(node_real(drive, "user_capacity.bytes", NAN)).s);
-	if (node_text(drive, "serial_number", "")[0])
-		text_append(text, sizeof text, ", serial %s", node_text(drive, "serial_number", ""));
-	page_section(page, NULL, "%s", text);
+	text_sanitize(out, size, text, strlen(text));
 }
 
 static void show_state(struct page *page, struct node result)
@@ -127,10 +127,13 @@ static void show_plan(struct page *page, struct node plan)
 void view_result(struct page *page, struct node result)
 {
 	bool dry_run = node_has(result, "plan.writes") && !node_text_is(result, "kind", "batch-plan");
+	char title[512];
 
 	if (node_bool(result, "simulated", false))
 		page_mark_simulated(page);
-	show_drive(page, result);
+	result_title(title, sizeof title, result);
+	if (title[0])
+		page_section(page, NULL, "%s", title);
 	show_state(page, result);
 	view_verdict(page, result);
 	if (node_has(result, "summary"))

@@ -21,6 +21,8 @@ void view_findings(struct page *page, struct node result);
 /* "verdict" as a badge, with its "reasons". Nothing for a result that is no judgement. */
 void view_verdict(struct page *page, struct node judged);
 
+/* The result's "title", else its drive's name, else its log's; empty when it has none. */
+void result_title(char *out, size_t size, struct node result);
 /* What people call a finding: "Cache size" for "cache_bytes". */
 void finding_label(char *out, size_t size, const char *name);
 /* A finding's value with its unit, or what stands for none: "32 GiB", "at least 128 GiB". */

@@ -59,6 +59,7 @@ struct page_backend {
 	void (*grid)(struct page *page, const struct grid *grid);
 	void (*chart)(struct page *page, const struct chart *chart);
 	void (*finish)(struct page *page); /* may be NULL */
+	bool main_charts_only;
 };
 
 struct terminal {

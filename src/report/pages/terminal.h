@@ -23,3 +23,4 @@ void terminal_pad(struct page *page, size_t columns);
 void terminal_wrap(struct page *page, const char *ink, const char *text, size_t indent);
 
 void text_grid(struct page *page, const struct grid *grid);
+void text_chart(struct page *page, const struct chart *chart);

@@ -66,9 +66,16 @@ static void put_grid(struct page *page, const struct grid *grid)
 	text_grid(page, grid);
 }
 
+static void put_chart(struct page *page, const struct chart *chart)
+{
+	separate(page, BLOCK_CHART);
+	text_chart(page, chart);
+}
+
 int page_open_text(FILE *out, struct page **page, struct error *err)
 {
-	static const struct page_backend backend = {put_words, put_grid};
+	static const struct page_backend backend = {put_words, put_grid, put_chart,
+	                                            .main_charts_only = true};
 
 	if (page_open(&backend, out, page, err) < 0)
 		return -1;

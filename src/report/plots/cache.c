@@ -1,0 +1,195 @@
+/* Plots of the persistent cache. A report adds "detail" to a result; see report/detail.h. */
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/plots/plots.h"
+
+/* Past this ratio the lower rates would lie on the axis of a linear chart. */
+#define WIDEST_LINEAR_RATIO 50
+
+static void choose_rate_spacing(struct chart *chart, struct node result, struct node raw)
+{
+	double before = finding_value(result, "rate_before");
+	double highest = before, lowest = fmin(before, finding_value(result, "rate_after"));
+
+	node_each (row, raw)
+		highest = fmax(highest, node_real(row.value, "rate", NAN));
+	if (highest > WIDEST_LINEAR_RATIO * lowest)
+		chart->y.spacing = SPACING_DECADES;
+}
+
+static void draw_rates(struct chart *chart, const struct layer *layer, struct node rates,
+                       const char *x_key)
+{
+	struct node raw = node_get(layer->name ? (struct node){0} : rates, "raw");
+
+	choose_rate_spacing(chart, layer->result, raw);
+	chart_series(chart, SERIES_RAW, PEN_FAINT, "raw");
+	chart_rows(chart, raw, x_key, "rate");
+	layer_series(chart, layer, SERIES_LINE, "smoothed");
+	chart_rows(chart, node_get(rates, "smooth"), x_key, "rate");
+}
+
+static void draw_throughput(struct chart *chart, const struct layer *layer)
+{
+	struct node result = layer->result, detail = node_get(result, "detail");
+	double cliff = finding_value(result, "cache_bytes");
+
+	if (node_has(detail, "by_bytes")) {
+		draw_rates(chart, layer, node_get(detail, "by_bytes"), "bytes");
+		text_copy(chart->caption, sizeof chart->caption, node_text(detail, "smoothing", ""));
+	} else {
+		struct node rows = node_get(result, "throughput");
+		choose_rate_spacing(chart, result, (struct node){0});
+		chart_series(chart, SERIES_BAND, PEN_FAINT, "slowest to fastest chunk");
+		if (!layer->name)
+			chart_band_rows(chart, rows, "bytes", "low_rate", "high_rate");
+		layer_series(chart, layer, SERIES_LINE, "mean");
+		chart_rows(chart, rows, "bytes", "rate");
+	}
+	if (layer->name) {
+		chart_series_of_run(chart, SERIES_EVENT, layer->index, "");
+		chart_point(chart, cliff, 0);
+		return;
+	}
+	chart_event(chart, cliff, "cliff at", size_text(cliff).s);
+	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall, every %s chunks",
+	             number_text(finding_value(result, "journal_period")).s);
+	chart_rows(chart, node_get(detail, "stalls"), "bytes", "bytes");
+}
+
+const struct plot_kind throughput_plot = {
+    PLOT_THROUGHPUT,
+    "throughput",
+    "Throughput against bytes written",
+    "throughput",
+    {"Written", QUANTITY_SIZE},
+    {"Throughput", QUANTITY_RATE},
+    draw_throughput,
+    .overlays = true,
+    .on_terminal = true,
+};
+
+static void draw_timeline(struct chart *chart, const struct layer *layer)
+{
+	double cliff = node_real(layer->result, "detail.cliff_seconds", NAN);
+
+	draw_rates(chart, layer, node_get(layer->result, "detail.by_time"), "seconds");
+	chart_event(chart, cliff, "cliff after", duration_text(cliff).s);
+}
+
+const struct plot_kind timeline_plot = {
+    PLOT_THROUGHPUT,
+    "timeline",
+    "Throughput against time",
+    "detail.by_time.raw",
+    {"Time spent writing", QUANTITY_SECONDS},
+    {"Throughput", QUANTITY_RATE},
+    draw_timeline,
+};
+
+static void draw_stalls(struct chart *chart, const struct layer *layer)
+{
+	struct node close_up = node_get(layer->result, "detail.close_up");
+
+	chart_series(chart, SERIES_RAW, 0, "each chunk");
+	chart_rows(chart, node_get(close_up, "raw"), "chunk", "seconds");
+	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall, every %s chunks",
+	             number_text(finding_value(layer->result, "journal_period")).s);
+	chart_rows(chart, node_get(close_up, "stalls"), "chunk", "chunk");
+}
+
+const struct plot_kind stalls_plot = {
+    PLOT_THROUGHPUT,
+    "stalls",
+    "Periodic stalls, close up",
+    "detail.close_up.raw",
+    {"Chunk", QUANTITY_COUNT, SPACING_LINEAR},
+    {"Time for a chunk", QUANTITY_SECONDS},
+    draw_stalls,
+};
+
+static void draw_histogram(struct chart *chart, struct node side, size_t index, const char *name)
+{
+	char label[96];
+
+	text_format(label, sizeof label, "%s (%s chunks)", name,
+	            count_text(node_uint(side, "chunks", 0)).s);
+	chart_series_of_run(chart, SERIES_LINE, index, label);
+	node_each (bin, node_get(side, "bins")) {
+		double share = node_real(bin.value, "share", NAN);
+		if (!bin.index)
+			chart_point(chart, node_real(bin.value, "from_seconds", NAN), 0);
+		chart_point(chart, node_real(bin.value, "from_seconds", NAN), share);
+		chart_point(chart, node_real(bin.value, "to_seconds", NAN), share);
+		if (bin.index + 1 == node_count(bin.parent))
+			chart_point(chart, node_real(bin.value, "to_seconds", NAN), 0);
+	}
+}
+
+static void draw_latency(struct chart *chart, const struct layer *layer)
+{
+	struct node latency = node_get(layer->result, "detail.latency");
+	bool split = node_has(latency, "after");
+
+	draw_histogram(chart, node_get(latency, "before"), 0, split ? "before the cliff" : "whole run");
+	draw_histogram(chart, node_get(latency, "after"), 1, "after the cliff");
+	text_copy(chart->caption, sizeof chart->caption,
+	          "Each line runs from its fastest chunk to its slowest.");
+}
+
+const struct plot_kind latency_plot = {
+    PLOT_THROUGHPUT,
+    "latency",
+    "Latency distribution",
+    "detail.latency.before.bins",
+    {"Time for a chunk", QUANTITY_SECONDS, SPACING_DECADES},
+    {"Share of chunks", QUANTITY_SHARE},
+    draw_latency,
+};
+
+static void draw_sweep(struct chart *chart, const struct layer *layer)
+{
+	layer_series(chart, layer, SERIES_POINTS, "");
+	chart_rows(chart, node_get(layer->result, "sweep"), "chunk_bytes", "cache_bytes");
+	text_copy(
+	    chart->caption, sizeof chart->caption,
+	    "Where the line climbs, the number of writes is the limit; where it is level, bytes.");
+}
+
+const struct plot_kind sweep_plot = {
+    PLOT_SWEEP,
+    "sweep",
+    "Cache size by chunk size",
+    "sweep",
+    {"Chunk", QUANTITY_SIZE, SPACING_DOUBLINGS},
+    {"Written before the cliff", QUANTITY_SIZE, SPACING_DOUBLINGS},
+    draw_sweep,
+    .overlays = true,
+    .on_terminal = true,
+};
+
+static void draw_recovery(struct chart *chart, const struct layer *layer)
+{
+	double recovery = finding_value(layer->result, "recovery_seconds");
+
+	layer_series(chart, layer, SERIES_POINTS, "");
+	chart_rows(chart, node_get(layer->result, "recovery_curve"), "idle_seconds", "clean_share");
+	chart_series(chart, SERIES_LEVEL, PEN_FAINT, "%s", "");
+	chart_point(chart, 0, 1);
+	if (!layer->name)
+		chart_event(chart, recovery, "clean after", duration_text(recovery).s);
+}
+
+const struct plot_kind recovery_plot = {
+    PLOT_RECOVERY,
+    "recovery",
+    "Recovery while idle",
+    "recovery_curve",
+    {"Idle time", QUANTITY_SECONDS},
+    {"Cache clean", QUANTITY_SHARE},
+    draw_recovery,
+    .overlays = true,
+    .on_terminal = true,
+};
