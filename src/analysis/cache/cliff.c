@@ -1,0 +1,195 @@
+#include "analysis/cache/cliff.h"
+
+#include "analysis/cache/pace.h"
+#include "analysis/cache/split.h"
+
+#define MOST_SPLITS 8
+/* A fast start shorter than this is a warm-up, whatever took the data. */
+#define SHORTEST_CACHE_SECONDS 0.5
+#define FEWEST_CACHE_CHUNKS 2
+/* Zones alone slow a sequential run by up to half, but never in one step. */
+#define LEAST_DROP 2.0
+#define LEAST_DROP_THROUGHOUT 1.5
+#define LEAST_BUFFER_DROP 1.3
+#define SHORTEST_SLOW_SECONDS 2.0
+#define FEWEST_SLOW_CHUNKS 6
+#define FEWEST_SLOW_PARTS 3
+/* An earlier drop is the cliff only if a fair share of the bytes came before it. */
+#define LEAST_SHARE_OF_EARLIER_DROP 0.1
+
+#define BURST_STALL_SECONDS 0.75
+#define BURST_OVER_ROUTINE 2.5
+#define FEWEST_BURST_STALLS 8
+/* They come within this share of the chunks that went before without any. */
+#define BURST_WINDOW_SHARE 0.25
+
+/* Drives free a little of the cache while it fills, and keep a little in reserve. */
+#define SIZE_MARGIN_SHARE 0.005
+
+/* Whether every part of the slow side is slow, so that neither a stall nor a period made it. */
+static bool stays_slow(const struct chunk_series *series, const struct split *split)
+{
+	size_t n_slow = split->to - split->at;
+	size_t longest_part = MAX((split->at - split->from) / 2, FEWEST_SLOW_CHUNKS);
+	size_t n_parts = MAX(n_slow / longest_part, FEWEST_SLOW_PARTS);
+
+	for (size_t part = 0; part < n_parts; part++) {
+		struct stretch stretch =
+		    series_capped(series, split->at + n_slow * part / n_parts,
+		                  split->at + n_slow * (part + 1) / n_parts, split->pace_cap);
+
+		if (stretch_rate(stretch) * LEAST_DROP_THROUGHOUT > stretch_rate(split->before))
+			return false;
+	}
+	return true;
+}
+
+static bool is_lasting(const struct chunk_series *series, const struct split *split)
+{
+	return split->drop >= LEAST_DROP && split->after.n_timed >= FEWEST_SLOW_CHUNKS &&
+	       split->after.seconds >= SHORTEST_SLOW_SECONDS && stays_slow(series, split);
+}
+
+static bool is_head(const struct chunk_series *series, const struct split *split,
+                    const struct cliff_conditions *conditions)
+{
+	if (split->drop < LEAST_BUFFER_DROP)
+		return false;
+	return pace_of_buffer(series, split->at, conditions) ||
+	       split->before.n_timed < FEWEST_CACHE_CHUNKS ||
+	       (split->before.seconds < SHORTEST_CACHE_SECONDS &&
+	        split->before.seconds < split->after.seconds);
+}
+
+/* The first drop that is not the end of the volatile cache. Its `from` is where that ended. */
+static struct split first_drop(const struct chunk_series *series,
+                               const struct cliff_conditions *conditions)
+{
+	struct split split = split_find(series, 0, series->count);
+
+	for (int round = 0; round < MOST_SPLITS && split.at < split.to; round++) {
+		if (is_head(series, &split, conditions)) {
+			split = split_find(series, split.at, series->count);
+			continue;
+		}
+		struct split earlier = split_find(series, split.from, split.at);
+		if (is_head(series, &earlier, conditions))
+			split = split_find(series, earlier.at, split.to);
+		else if (is_lasting(series, &earlier) &&
+		         earlier.before.bytes >= LEAST_SHARE_OF_EARLIER_DROP * split.before.bytes)
+			split = earlier;
+		else
+			break;
+	}
+	return split;
+}
+
+/* The first of a cluster of stalls far longer than any that recurred before, or the count. */
+static size_t find_burst(const struct chunk_series *series, const struct split *split)
+{
+	double pace = BURST_OVER_ROUTINE * series_routine_pace(series, split->from, split->at);
+	size_t recent[FEWEST_BURST_STALLS], n_stalls = 0;
+
+	for (size_t i = split->at; i < series->count; i++) {
+		struct chunk_time chunk = series->chunks[i];
+
+		if (!(chunk.seconds > BURST_STALL_SECONDS && chunk.seconds > pace * chunk.bytes))
+			continue;
+		recent[n_stalls++ % FEWEST_BURST_STALLS] = i;
+		if (n_stalls < FEWEST_BURST_STALLS)
+			continue;
+		size_t first = recent[n_stalls % FEWEST_BURST_STALLS];
+		if ((double)(i - first) <= BURST_WINDOW_SHARE * (double)(first - split->from))
+			return first;
+	}
+	return series->count;
+}
+
+/* The first of the chunks at the very end that are all slower than any that recurred before. */
+static size_t find_slow_tail(const struct chunk_series *series, size_t from)
+{
+	double pace = BURST_OVER_ROUTINE * series_routine_pace(series, from, series->count);
+	size_t at = series->count;
+
+	while (at > from && series->chunks[at - 1].seconds > pace * series->chunks[at - 1].bytes)
+		at--;
+	return at;
+}
+
+static void locate(const struct chunk_series *series, const struct split *split,
+                   const struct cliff_conditions *conditions, struct cliff *cliff)
+{
+	cliff->at = split->at;
+	if (is_lasting(series, split)) {
+		cliff->kind = CLIFF_LASTING;
+		return;
+	}
+	cliff->at = conditions->intervals ? series->count : find_burst(series, split);
+	if (cliff->at < series->count) {
+		cliff->kind = CLIFF_BURSTS;
+		return;
+	}
+	cliff->at = find_slow_tail(series, split->from);
+	if (split->drop >= LEAST_DROP && split->after.n_timed > 1 && stays_slow(series, split))
+		cliff->at = MIN(cliff->at, split->at);
+	/* One slow chunk is a stall like any other. */
+	if (cliff->at + 1 < series->count)
+		cliff->kind = CLIFF_UNCONFIRMED;
+	else
+		cliff->at = series->count;
+}
+
+static void measure_size(const struct chunk_series *series, const struct split *split,
+                         const struct cliff_conditions *conditions, struct cliff *cliff)
+{
+	size_t low = MIN(cliff->at, split->at), high = cliff->at;
+
+	cliff->low_bytes = cliff->high_bytes = cliff->bytes =
+	    series_stretch(series, 0, cliff->at).bytes;
+	if (!cliff_came(cliff))
+		return;
+	if (cliff->kind == CLIFF_LASTING)
+		split_bounds(series, split, &low, &high);
+	/* What the buffer held at the cliff had not reached the cache. */
+	size_t first = conditions->synced ? 0 : MIN(cliff->settled, low);
+	double margin = SIZE_MARGIN_SHARE * cliff->bytes;
+
+	cliff->low_bytes = fmax(series_stretch(series, first, low ? low - 1 : 0).bytes - margin, 0);
+	cliff->high_bytes = series_stretch(series, 0, MIN(high + 1, series->count)).bytes + margin;
+}
+
+struct cliff cliff_find(const struct chunk_series *series,
+                        const struct cliff_conditions *conditions)
+{
+	struct split split = first_drop(series, conditions);
+	struct cliff cliff = {.settled = split.from};
+
+	locate(series, &split, conditions, &cliff);
+	if (!conditions->intervals)
+		cliff.period = period_find(series, cliff.settled, cliff.at);
+	if (pace_collapsed(series, cliff.settled, cliff.at, &cliff.period, conditions)) {
+		cliff.kind = CLIFF_SLOW_START;
+		cliff.at = series->count;
+		cliff.period = (struct period){0};
+	}
+	measure_size(series, &split, conditions, &cliff);
+	cliff.before = series_stretch(series, cliff.settled, cliff.at);
+	cliff.after = series_stretch(series, cliff.at, series->count);
+	cliff.keeps_up = pace_keeps_up(cliff.before, conditions);
+	cliff.collapsed = cliff_came(&cliff) &&
+	                  pace_collapsed(series, cliff.at, series->count, &cliff.period, conditions);
+	return cliff;
+}
+
+int cliff_of_phase(const struct trace *trace, const char *phase,
+                   const struct cliff_conditions *conditions, struct cliff *cliff,
+                   struct error *err)
+{
+	struct chunk_series series;
+
+	if (series_build(trace, trace_find_phase(trace, phase), &series, err))
+		return -1;
+	*cliff = cliff_find(&series, conditions);
+	series_cleanup(&series);
+	return 0;
+}

@@ -1,0 +1,44 @@
+/* Finds where a run of writes turned slow and stayed so. docs/cachemap.md has the method. */
+#pragma once
+
+#include "analysis/cache/period.h"
+
+/* What is known of the run besides its timings. Zero is "not known". */
+struct cliff_conditions {
+	bool synced;        /* each write was durable, so the volatile cache took none */
+	bool intervals;     /* each chunk of the series sums up a stretch of time, */
+	double write_bytes; /* in which each write had this size */
+	double read_rate;   /* of large reads on this path, in bytes a second */
+};
+
+enum cliff_kind {
+	CLIFF_NONE,
+	CLIFF_SLOW_START,  /* slower from the start than a drive with room in its cache */
+	CLIFF_UNCONFIRMED, /* it slowed too near the end to tell a cliff from a stall */
+	CLIFF_BURSTS,      /* long stalls set in, with full speed between them */
+	CLIFF_LASTING,
+};
+
+struct cliff {
+	enum cliff_kind kind;
+	size_t settled; /* the chunks before this one went to the volatile cache, or warmed up */
+	size_t at;      /* the first slow chunk; the count of all chunks when there is none */
+	double bytes, low_bytes, high_bytes; /* written before it, with a 95% interval */
+	struct stretch before, after;        /* `before` starts at `settled` */
+	bool collapsed;       /* after it, slower than a conventional drive's random writes */
+	bool keeps_up;        /* before it, no slower than a conventional drive */
+	struct period period; /* before it */
+};
+
+/* Linear time, and no allocation. */
+struct cliff cliff_find(const struct chunk_series *series,
+                        const struct cliff_conditions *conditions);
+/* The same from a phase of a trace; one that is missing has no cliff and no chunks. */
+MUST_CHECK int cliff_of_phase(const struct trace *trace, const char *phase,
+                              const struct cliff_conditions *conditions, struct cliff *cliff,
+                              struct error *err);
+
+static inline bool cliff_came(const struct cliff *cliff)
+{
+	return cliff->kind >= CLIFF_BURSTS;
+}

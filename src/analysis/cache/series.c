@@ -1,0 +1,119 @@
+#include "analysis/cache/series.h"
+
+#include <stdlib.h>
+
+#include "base/rng.h"
+#include "base/stats.h"
+
+/* Fewer slow chunks than this are lone stalls, however long they take. */
+#define ROUTINE_RANK 6
+#define QUANTILE_SAMPLE 2048
+
+static bool belongs(const struct sample *sample, int phase)
+{
+	return (int)sample->phase == phase && (sample_is_write(sample) || sample->op == OP_FLUSH);
+}
+
+int series_build(const struct trace *trace, int phase, struct chunk_series *series,
+                 struct error *err)
+{
+	const struct sample *samples = trace->samples;
+	uint32_t first = UINT32_MAX, last = 0;
+	uint64_t busy_until_ns = 0;
+	size_t n_commands = 0;
+
+	*series = (struct chunk_series){0};
+	for (size_t i = 0; i < trace->n_samples; i++) {
+		if (!belongs(&samples[i], phase))
+			continue;
+		first = MIN(first, samples[i].chunk);
+		last = MAX(last, samples[i].chunk);
+		n_commands++;
+	}
+	if (!n_commands)
+		return 0;
+	/* Forged chunk numbers must not decide how much memory this takes. */
+	size_t count = MIN((size_t)(last - first), n_commands - 1) + 1;
+	series->chunks = calloc(count, sizeof *series->chunks);
+	if (!series->chunks)
+		return error_no_memory(err);
+	series->count = count;
+	for (size_t i = 0; i < trace->n_samples; i++) {
+		const struct sample *sample = &samples[i];
+		uint64_t start_ns = MAX(sample->submit_ns, busy_until_ns);
+
+		busy_until_ns = MAX(busy_until_ns, sample->done_ns);
+		if (!belongs(sample, phase))
+			continue;
+		struct chunk_time *chunk = &series->chunks[MIN((size_t)(sample->chunk - first), count - 1)];
+		if (sample_moved_data(sample))
+			chunk->bytes += (float)sample->n_blocks * (float)trace->block_bytes;
+		if (sample->status != SAMPLE_OK)
+			chunk->seconds = NAN;
+		else if (sample->done_ns > start_ns)
+			chunk->seconds += (float)seconds_from_ns(sample->done_ns - start_ns);
+	}
+	return 0;
+}
+
+void series_cleanup(struct chunk_series *series)
+{
+	free(series->chunks);
+	*series = (struct chunk_series){0};
+}
+
+struct stretch series_capped(const struct chunk_series *series, size_t from, size_t to,
+                             double pace_cap)
+{
+	struct stretch sum = {0};
+
+	for (size_t i = from; i < to; i++) {
+		struct chunk_time chunk = series->chunks[i];
+
+		sum.bytes += chunk.bytes;
+		if (!chunk_is_timed(chunk))
+			continue;
+		sum.timed_bytes += chunk.bytes;
+		sum.seconds += MIN(chunk.seconds, pace_cap * chunk.bytes);
+		sum.n_timed++;
+	}
+	return sum;
+}
+
+double series_routine_pace(const struct chunk_series *series, size_t from, size_t to)
+{
+	double slowest[ROUTINE_RANK] = {0};
+	size_t n_timed = 0;
+
+	for (size_t i = from; i < to; i++) {
+		struct chunk_time chunk = series->chunks[i];
+
+		if (!chunk_is_timed(chunk))
+			continue;
+		double pace = (double)chunk.seconds / chunk.bytes;
+		size_t rank = ROUTINE_RANK - 1;
+
+		n_timed++;
+		if (pace <= slowest[rank])
+			continue;
+		for (; rank && pace > slowest[rank - 1]; rank--)
+			slowest[rank] = slowest[rank - 1];
+		slowest[rank] = pace;
+	}
+	return slowest[MIN(n_timed / 2, ROUTINE_RANK - 1)];
+}
+
+double series_quantile(const struct chunk_series *series, size_t from, size_t to, double share)
+{
+	double seconds[QUANTILE_SAMPLE];
+	size_t stride = (to - from) / QUANTILE_SAMPLE + 1, count = 0;
+
+	/* A fixed stride could fall in step with a period. */
+	for (size_t i = from; i + stride <= to; i += stride) {
+		struct chunk_time chunk = series->chunks[i + rng_mix(i) % stride];
+
+		if (chunk_is_timed(chunk))
+			seconds[count++] = chunk.seconds;
+	}
+	return stats_quantile(seconds, count, share);
+}
