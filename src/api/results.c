@@ -6,10 +6,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "profile/model_list.h"
+#include "profile/recording.h"
 #include "record/run_folder.h"
 #include "result/finding.h"
 
-void recording_reconcile(struct node result);
 #pragma weak recording_reconcile
 #pragma weak model_list_describe
 

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <time.h>
 
 #include "drive/io.h"
 #include "probe/session_state.h"
@@ -70,12 +71,27 @@ void session_tally(struct session *session)
 	node_set_uint(header, "bytes_read", session->bytes_read);
 }
 
+static uint64_t wall_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+bool session_checkpoint_due(const struct session *session)
+{
+	return session->folder.writer && wall_ns() - session->saved_wall_ns >= NS_PER_S;
+}
+
 int session_checkpoint(struct session *session, struct error *err)
 {
 	if (!session->folder.writer)
 		return 0;
 	session_tally(session);
-	return run_folder_save(&session->folder, &session->record, (struct node){0}, err);
+	int rc = run_folder_save(&session->folder, &session->record, (struct node){0}, err);
+	session->saved_wall_ns = wall_ns();
+	return rc;
 }
 
 int session_phase(struct session *session, const char *name, struct error *err)

@@ -22,6 +22,9 @@ struct node session_observations(const struct session *session);
 /* Saves run.json now. It takes milliseconds, so call it between workloads. */
 MUST_CHECK int session_checkpoint(struct session *session, struct error *err);
 
+/* Whether run.json is a second old by the wall clock, which is the one a crash goes by. */
+bool session_checkpoint_due(const struct session *session);
+
 /* Commands from now on belong to this phase, whose chunks count on from where it last stood. */
 MUST_CHECK int session_phase(struct session *session, const char *name, struct error *err);
 /* Cheap enough for every chunk. `activity` must be a literal; `fraction` is of the whole run. */

@@ -14,6 +14,7 @@ struct session {
 	uint64_t origin_ns; /* what the transport's clock read, or would have, when the run began */
 	uint64_t bytes_read, bytes_written;
 	bool began_writing;
+	uint64_t saved_wall_ns;
 
 	unsigned phase;
 	uint32_t n_chunks[TRACE_MOST_PHASES];
