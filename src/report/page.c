@@ -1,5 +1,6 @@
 #include "report/page.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +22,7 @@ static void flush_grid(struct page *page)
 {
 	struct grid *grid = &page->pending;
 
-	if (grid->n_cells && !page->out_of_memory) {
+	if (grid->n_cells && page->backend->grid && !page->failure.kind) {
 		page->backend->grid(page, grid);
 		page->previous = grid->block;
 	}
@@ -40,26 +41,30 @@ int page_close(struct page *page, struct error *err)
 	flush_grid(page);
 	if (page->backend->finish)
 		page->backend->finish(page);
-	bool out_of_memory = page->out_of_memory;
+	struct error failure = page->failure;
 	FILE *out = page->out;
 	free(page);
-	if (out_of_memory)
-		return error_no_memory(err);
-	if (fflush(out) != 0 || ferror(out))
+	if (failure.kind) {
+		*err = failure;
+		return -1;
+	}
+	/* A reader that has seen enough, as `head` has, is no failure. */
+	if (out && (fflush(out) != 0 || ferror(out)) && errno != EPIPE)
 		return error_errno(err, ERROR_SYSTEM, "cannot write the output");
 	return 0;
 }
 
 static void put_words(struct page *page, struct words words)
 {
-	char text[PAGE_LONGEST_TEXT], tag[256];
+	char text[PAGE_LONGEST_TEXT], tag[PAGE_LONGEST_TEXT];
 
 	text_sanitize(text, sizeof text, words.text, strlen(words.text));
 	text_sanitize(tag, sizeof tag, words.tag, words.tag ? strlen(words.tag) : 0);
 	words.text = text;
 	words.tag = tag;
 	flush_grid(page);
-	page->backend->words(page, &words);
+	if (page->backend->words)
+		page->backend->words(page, &words);
 	page->previous = words.block;
 }
 
@@ -95,6 +100,11 @@ void page_section(struct page *page, const char *anchor, const char *format, ...
 	put_words(page, (struct words){BLOCK_SECTION, text, anchor});
 }
 
+void page_item_with_note(struct page *page, const char *text, const char *note)
+{
+	put_words(page, (struct words){BLOCK_ITEM, text, note});
+}
+
 void page_badge(struct page *page, enum tone tone, const char *word, const char *sentence)
 {
 	put_words(page, (struct words){BLOCK_BADGE, sentence, word, tone});
@@ -103,6 +113,7 @@ void page_badge(struct page *page, enum tone tone, const char *word, const char 
 void page_break(struct page *page)
 {
 	put_words(page, (struct words){BLOCK_BREAK, ""});
+	page->simulated = false;
 }
 
 void page_mark_simulated(struct page *page)
@@ -131,20 +142,17 @@ static char *printable_copy(struct page *page, const char *text)
 	if (copy)
 		text_sanitize(copy, length + 1, text, length);
 	else
-		page->out_of_memory = true;
+		error_no_memory(&page->failure);
 	return copy;
 }
 
 static void add_cell(struct page *page, const char *text, enum tone tone, const char *link)
 {
 	struct grid *grid = &page->pending;
-	struct error ignored;
 
 	if (array_reserve(&grid->cells, &grid->capacity, grid->n_cells + 1, sizeof *grid->cells,
-	                  &ignored) < 0) {
-		page->out_of_memory = true;
+	                  &page->failure) < 0)
 		return;
-	}
 	grid->cells[grid->n_cells++] = (struct cell){printable_copy(page, text ? text : ""),
 	                                             link ? printable_copy(page, link) : NULL, tone};
 }
@@ -232,10 +240,11 @@ void page_table(struct page *page, struct node rows, const struct field *columns
 void page_chart(struct page *page, struct chart *chart)
 {
 	flush_grid(page);
-	if (chart_finish(chart)) {
+	if (page->backend->chart && chart_finish(chart)) {
 		page->backend->chart(page, chart);
 		page->previous = BLOCK_CHART;
 	}
-	page->out_of_memory = page->out_of_memory || chart->out_of_memory;
+	if (chart->out_of_memory)
+		error_no_memory(&page->failure);
 	chart_cleanup(chart);
 }

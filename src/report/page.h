@@ -48,10 +48,16 @@ enum tone { TONE_PLAIN, TONE_GOOD, TONE_DOUBT, TONE_BAD };
 
 /* Text for a terminal or a pipe; it finds width, colour and character set by itself. */
 MUST_CHECK int page_open_text(FILE *out, struct page **page, struct error *err);
+MUST_CHECK int page_open_html(FILE *out, const char *title, struct page **page, struct error *err);
+/* Leaves charts out. */
+MUST_CHECK int page_open_markdown(FILE *out, struct page **page, struct error *err);
+/* Writes only the charts, each to a file in `folder`, and adds their paths to the array `files`. */
+MUST_CHECK int page_open_svg_files(const char *folder, struct node files, struct page **page,
+                                   struct error *err);
 /* Finishes and frees the page. Fails if anything could not be laid out. */
 MUST_CHECK int page_close(struct page *page, struct error *err);
 
-/* Says, once, that the page shows a simulated drive. */
+/* Says that the figures are of a simulated drive, unless this sheet has said so. */
 void page_mark_simulated(struct page *page);
 /* Starts a part that has headings of its own. `anchor`, which links name, may be NULL. */
 void page_section(struct page *page, const char *anchor, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -64,6 +70,8 @@ void page_aside(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A command or path to copy; it is never wrapped. */
 void page_code(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_item(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+/* An item with small print under it. */
+void page_item_with_note(struct page *page, const char *text, const char *note);
 /* A word that stands out, such as a verdict, and a sentence after it, which may be empty. */
 void page_badge(struct page *page, enum tone tone, const char *word, const char *sentence);
 /* Neighbouring facts line up. */
@@ -79,7 +87,7 @@ void page_overlays(struct page *page, struct node results);
 bool results_overlay(struct node results);
 /* Any other chart. This finishes it, draws it unless it is empty, and cleans it up. */
 void page_chart(struct page *page, struct chart *chart);
-/* In print, what follows starts a new sheet. */
+/* What follows starts a new sheet: a card on screen, a page in print. */
 void page_break(struct page *page);
 
 /* A finding as people read it. Only `label` and `value` must be set. */

@@ -36,7 +36,7 @@ enum figure_column {
 struct words {
 	enum block block;
 	const char *text;
-	const char *tag; /* a section's anchor or a badge's word; else empty */
+	const char *tag; /* a section's anchor, a badge's word or an item's note; may be empty */
 	enum tone tone;
 };
 
@@ -54,11 +54,12 @@ struct grid {
 	size_t n_cells, capacity;
 };
 
+/* What a back end does not show is NULL. */
 struct page_backend {
 	void (*words)(struct page *page, const struct words *words);
 	void (*grid)(struct page *page, const struct grid *grid);
 	void (*chart)(struct page *page, const struct chart *chart);
-	void (*finish)(struct page *page); /* may be NULL */
+	void (*finish)(struct page *page);
 	bool main_charts_only;
 };
 
@@ -73,8 +74,10 @@ struct page {
 	struct terminal terminal; /* of a text page */
 	enum block previous;      /* the block before the one being written */
 	struct grid pending;
-	bool simulated;
-	bool out_of_memory;
+	bool simulated;       /* this sheet carries the mark */
+	struct error failure; /* the first one */
+	const char *folder;   /* of a page of SVG files */
+	struct node files;
 };
 
 MUST_CHECK int page_open(const struct page_backend *backend, FILE *out, struct page **page,

@@ -54,6 +54,10 @@ static void put_words(struct page *page, const struct words *words)
 	case BLOCK_ITEM:
 		fputs("  - ", page->out);
 		terminal_wrap(page, INK_NONE, words->text, strlen("  - "));
+		if (words->tag[0]) {
+			terminal_pad(page, strlen("  - "));
+			terminal_wrap(page, INK_DIM, words->tag, strlen("  - "));
+		}
 		break;
 	default:
 		terminal_wrap(page, words->block == BLOCK_ASIDE ? INK_DIM : INK_NONE, words->text, 0);
