@@ -51,6 +51,7 @@ struct transport {
 	bool simulated;   /* also true for a capture of a simulated drive */
 	uint32_t max_transfer_bytes;
 	unsigned max_depth;
+	bool usb; /* the host reaches the drive through a USB bridge */
 	/* Drives with the same non-empty text share a link and its bandwidth. */
 	char shared_link[128];
 };

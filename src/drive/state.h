@@ -1,0 +1,49 @@
+/* The inside of an open drive, for the files of this folder alone. */
+#pragma once
+
+#include "drive/io.h"
+#include "drive/settings.h"
+
+enum trust {
+	TRUST_CONFIRMED,
+	TRUST_IN_DOUBT, /* a reset or a timeout came since the identity was read */
+	TRUST_LOST,     /* another drive answered */
+};
+
+enum grant {
+	GRANT_NONE,
+	GRANT_CLAIMED, /* every check has passed; signatures may still be there */
+	GRANT_WRITES,
+};
+
+struct changed_setting {
+	bool changed, original, wanted;
+};
+
+struct drive {
+	struct transport *transport;
+	struct identity identity;
+	enum trust trust;
+	unsigned n_resets;
+	bool reapplying;
+	enum grant grant; /* set in claim.c and nowhere else */
+	struct changed_setting settings[N_DRIVE_SETTINGS];
+
+	unsigned n_in_flight;
+	unsigned reserved_depth;
+	uint32_t reserved_blocks;
+	bool short_transfers; /* the path lacks READ(16) and WRITE(16) */
+	bool long_flush;      /* the drive lacks SYNCHRONIZE CACHE(10) */
+};
+
+/* The write gate, and the only way to the transport's submit. */
+MUST_CHECK int drive_submit(struct drive *drive, struct command *command, struct error *err);
+/* NULL when nothing is in flight. */
+struct command *drive_reap(struct drive *drive, enum outcome *outcome);
+/* Reads the identity again and, if it is the same, sets changed settings again. */
+MUST_CHECK int drive_confirm(struct drive *drive, struct error *err);
+MUST_CHECK int drive_settings_reapply(struct drive *drive, struct error *err);
+/* For a command whose answer the caller cannot use: "`what`: the reply". Gives -1. */
+int drive_blame(const struct command *command, const char *what, struct error *err);
+/* Runs one transfer or flush as drive_execute() does, within what drive_io_begin() prepared. */
+MUST_CHECK int drive_io_untimed(struct drive *drive, struct io *io, struct error *err);
