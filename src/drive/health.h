@@ -10,9 +10,11 @@
  */
 MUST_CHECK int health_read(struct drive *drive, struct node out, struct error *err);
 /*
- * Judges what health_read() put into `health`, adding "verdict", "reasons", "summary", "notes"
- * and "concerns": [{cause, verdict, text}], whose cause is "drive", "media", "link", "heat",
- * "age" or "unknown". "power_on_hours_mismatch" is true where FARM contradicts SMART's hours.
+ * Judges what health_read() put into `health`, adding "verdict", "summary", "reasons" and the
+ * same reasons as "concerns": [{cause, verdict, text}], worst first. A cause is "drive", "media",
+ * "link", "heat", "age" or "unknown"; a concern whose verdict is "pass" is only a note. Where the
+ * drive has FARM, "power_on_hours_mismatch" says whether it contradicts SMART's hours. The outcome
+ * of self_test_run() is judged too, if it stands under "self_test".
  */
 void health_assess(struct node health);
 
@@ -35,6 +37,8 @@ struct health_temperature {
 	int limit_celsius; /* the drive's own operating limit; 0 when it states none */
 };
 
+/* The limit among what health_read() gave; 0 when the drive states none. */
+int health_temperature_limit(struct node health);
 /* A few short commands, with nothing else in flight. Fills `err` unless it is answered. */
 MUST_CHECK enum health_poll
 health_poll_temperature(struct drive *drive, struct health_temperature *out, struct error *err);

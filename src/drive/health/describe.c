@@ -1,0 +1,145 @@
+#include "drive/health/describe.h"
+
+#include <stdlib.h>
+
+#include "drive/health.h"
+#include "proto/health/log_page.h"
+
+enum { COLDEST_CELSIUS = -40, HOTTEST_CELSIUS = 125, USUAL_CELSIUS = 35, AGREEING_CELSIUS = 10 };
+
+void describe_missing(struct node out, const char *what, bool needed, const char *why)
+{
+	struct node entry = node_object(node_array(out, "missing"), NULL);
+
+	node_set_text(entry, "what", what);
+	node_set_text(entry, "why", why);
+	node_set_bool(entry, "needed", needed);
+}
+
+const char *describe_absence(const struct readings *readings, bool extended)
+{
+	if (readings->lost)
+		return "not read before the drive stopped answering";
+	if (extended && readings_get(readings, REPLY_NO_48_BIT, 0))
+		return "the path to the drive carries no 48-bit commands";
+	return "the drive does not give it";
+}
+
+void describe_counter(struct node out, const char *counter, uint64_t value)
+{
+	node_set_uint(out, counter, MAX(value, node_uint(out, counter, 0)));
+}
+
+void describe_temperature(struct node out, const char *source, int celsius)
+{
+	struct node reading = node_object(node_array(out, "temperature_readings"), NULL);
+
+	node_set_text(reading, "source", source);
+	node_set_int(reading, "celsius", celsius);
+}
+
+static enum page_state log_state(const struct saved_reply *log)
+{
+	for (size_t at = 0; at + SMART_PAGE_BYTES <= log->length; at += SMART_PAGE_BYTES)
+		if (smart_page_state(log->bytes + at) == PAGE_BAD_CHECKSUM)
+			return PAGE_BAD_CHECKSUM;
+	return smart_page_state(log->bytes);
+}
+
+const struct saved_reply *describe_checked_log(const struct readings *readings,
+                                               enum ata_log address, const char *what,
+                                               struct node out)
+{
+	const struct saved_reply *log = readings_get_log(readings, address);
+
+	if (log && log_state(log) == PAGE_BAD_CHECKSUM)
+		describe_missing(out, what, true, "it failed its checksum twice");
+	return log && log_state(log) == PAGE_SOUND ? log : NULL;
+}
+
+bool readings_self_test_log(const struct readings *readings, struct self_test_log *log)
+{
+	const struct saved_reply *page =
+	    readings_get(readings, reply_name(REPLY_LOG_PAGE, LOG_PAGE_SELF_TESTS).s, 0);
+	const struct saved_reply *wide = readings_get_log(readings, ATA_LOG_SELF_TESTS_EXT);
+	const struct saved_reply *narrow = readings_get_log(readings, ATA_LOG_SELF_TESTS);
+
+	if (page)
+		return self_test_log_decode_scsi(page->bytes, page->length, log);
+	if (wide && log_state(wide) == PAGE_SOUND &&
+	    self_test_log_decode_ata(wide->bytes, wide->length, true, log))
+		return true;
+	/* A blank page is how some drives say that no test has run yet. */
+	return narrow && log_state(narrow) != PAGE_BAD_CHECKSUM &&
+	       self_test_log_decode_ata(narrow->bytes, narrow->length, false, log);
+}
+
+/* Exactly 0 is what a drive with no sensor behind the field reports. */
+static bool is_plausible(int64_t celsius)
+{
+	return celsius != 0 && celsius >= COLDEST_CELSIUS && celsius <= HOTTEST_CELSIUS;
+}
+
+static bool agree(int64_t a, int64_t b)
+{
+	return llabs(a - b) <= AGREEING_CELSIUS;
+}
+
+/* The reading that most others bear out; between rivals, the more usual. */
+static int64_t best_borne_out(struct node readings)
+{
+	int64_t best = 0;
+	size_t most = 0;
+
+	node_each (reading, readings) {
+		int64_t celsius = node_int(reading.value, "celsius", 0);
+		size_t support = 0;
+		node_each (other, readings) {
+			int64_t theirs = node_int(other.value, "celsius", 0);
+			support += is_plausible(celsius) && is_plausible(theirs) && agree(celsius, theirs);
+		}
+		if (support > most || (support && support == most &&
+		                       llabs(celsius - USUAL_CELSIUS) < llabs(best - USUAL_CELSIUS))) {
+			best = celsius;
+			most = support;
+		}
+	}
+	return best;
+}
+
+/* Of the readings that agree, the last offered is taken: that is the one smartctl shows. */
+static void choose_temperature(struct node out)
+{
+	struct node readings = node_get(out, "temperature_readings");
+	int64_t best = best_borne_out(readings);
+
+	node_each (reading, readings) {
+		int64_t celsius = node_int(reading.value, "celsius", 0);
+		bool believed = is_plausible(celsius) && agree(celsius, best);
+		node_set_bool(reading.value, "believed", believed);
+		if (believed)
+			node_set_int(out, "temperature.current", celsius);
+	}
+}
+
+void health_describe(const struct identity *identity, const struct readings *readings,
+                     struct node out)
+{
+	node_object(out, "counters");
+	node_array(out, "missing");
+	if (readings->lost)
+		describe_missing(out, "some health pages", true, readings->loss.text);
+	if (!identity->is_ata) {
+		describe_scsi(identity, readings, out);
+	} else if (readings->ata_blocked) {
+		describe_missing(
+		    out, "all health data", true,
+		    "ATA pass-through is blocked on this path; attach the drive to a SATA port or an HBA");
+	} else {
+		describe_smart(identity, readings, out);
+		describe_sct(identity, readings, out);
+		describe_statistics(readings, out);
+		describe_ata_logs(readings, out);
+	}
+	choose_temperature(out);
+}

@@ -1,0 +1,52 @@
+/* Fetching health pages as raw bytes. Health is decoded from these, and a capture saves them. */
+#pragma once
+
+#include "drive/drive.h"
+#include "proto/health/ata_logs.h"
+#include "transport/replies.h"
+
+/* Set `drive` and zero the rest. Nothing here fails: a page that did not come is not in the set. */
+struct readings {
+	struct drive *drive;
+	struct replies replies;
+	bool ata_blocked; /* the path carries no ATA commands */
+	bool lost;        /* the drive stopped answering, so nothing more is sent */
+	struct error loss;
+	bool out_of_memory;
+};
+
+enum { MODE_PAGE_CONTROL = 0x0a, MODE_PAGE_EXCEPTIONS = 0x1c };
+
+void readings_cleanup(struct readings *readings);
+/* Fails if the drive was lost or memory ran out. */
+MUST_CHECK int readings_check(const struct readings *readings, struct error *err);
+void readings_keep(struct readings *readings, const char *name, const void *bytes, size_t length);
+/* The page if at least `length` bytes of it came, else NULL. */
+const struct saved_reply *readings_get(const struct readings *readings, const char *name,
+                                       size_t length);
+const struct saved_reply *readings_get_log(const struct readings *readings, enum ata_log address);
+
+/* False when the command was refused or not answered. */
+bool readings_send_ata(struct readings *readings, struct ata_request request, void *data,
+                       struct ata_registers *registers);
+/* Keeps the reply to a SCSI command that reads up to `length` bytes. */
+void readings_fetch(struct readings *readings, const char *name, struct cdb cdb, uint32_t length);
+void readings_fetch_log_page(struct readings *readings, uint8_t code);
+void readings_fetch_mode_page(struct readings *readings, uint8_t code);
+void readings_fetch_smart_data(struct readings *readings);
+/* The ATA self-test log, in whichever form the drive has. */
+void readings_fetch_self_tests(struct readings *readings);
+
+/* All that health needs, and the part of it that gives the temperature and its limit. */
+void readings_fetch_all(struct readings *readings);
+void readings_fetch_temperature(struct readings *readings);
+/* The ATA halves of those two. */
+void readings_fetch_all_ata(struct readings *readings);
+void readings_fetch_temperature_ata(struct readings *readings);
+
+/* What IDENTIFY says the drive offers. */
+struct ata_offer {
+	bool smart, smart_enabled, general_logs, sct, sct_limits, sct_history;
+};
+
+struct ata_offer ata_offer_of(const struct identity *identity);

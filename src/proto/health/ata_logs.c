@@ -1,0 +1,161 @@
+#include "proto/health/ata_logs.h"
+
+#include <scsi/sg_unaligned.h>
+
+#include "base/macros.h"
+
+unsigned ata_log_pages(const uint8_t *directory, uint8_t address)
+{
+	return sg_get_unaligned_le16(directory + (size_t)2 * address);
+}
+
+/* An entry holds five commands, then the registers after the error, at `registers`. */
+static const struct error_layout {
+	size_t first_entry, entry_bytes, entries_per_page, count, registers, status, hours;
+} error_layouts[] = {
+    {.first_entry = 2,
+     .entry_bytes = 90,
+     .entries_per_page = 5,
+     .count = 452,
+     .registers = 60,
+     .status = 7,
+     .hours = 28},
+    {.first_entry = 4,
+     .entry_bytes = 124,
+     .entries_per_page = 4,
+     .count = 500,
+     .registers = 90,
+     .status = 11,
+     .hours = 32},
+};
+
+const char *ata_error_meaning(uint8_t error)
+{
+	if (error & ATA_ERROR_BIT_ICRC)
+		return "link CRC error";
+	if (error & ATA_ERROR_BIT_UNC)
+		return "unreadable sector";
+	if (error & ATA_ERROR_BIT_IDNF)
+		return "address not found";
+	return error & ATA_ERROR_BIT_ABRT ? "command aborted" : "other error";
+}
+
+/* The 48-bit form interleaves each register with its upper half. */
+static uint64_t logged_lba(const uint8_t *registers, bool extended)
+{
+	uint64_t lba = 0;
+
+	if (!extended)
+		return sg_get_unaligned_le24(registers + 3);
+	for (size_t i = 0; i < 3; i++)
+		lba |= (uint64_t)registers[4 + 2 * i] << 8 * i | (uint64_t)registers[5 + 2 * i]
+		                                                     << (24 + 8 * i);
+	return lba;
+}
+
+bool error_log_decode(const uint8_t *bytes, size_t length, bool extended, struct error_log *log)
+{
+	const struct error_layout *layout = &error_layouts[extended];
+	size_t n_slots = (extended ? length / SMART_PAGE_BYTES : 1) * layout->entries_per_page;
+	size_t newest = extended ? sg_get_unaligned_le16(bytes + 2) : bytes[1];
+
+	*log = (struct error_log){.revision = bytes[0],
+	                          .lifetime_count = sg_get_unaligned_le16(bytes + layout->count)};
+	if (newest > n_slots)
+		return false;
+	if (newest)
+		log->n_errors = MIN(MIN(log->lifetime_count, n_slots), COUNT_OF(log->errors));
+	for (size_t age = 0; age < log->n_errors; age++) {
+		size_t slot = (newest - 1 + n_slots - age) % n_slots;
+		const uint8_t *registers =
+		    bytes + slot / layout->entries_per_page * SMART_PAGE_BYTES + layout->first_entry +
+		    slot % layout->entries_per_page * layout->entry_bytes + layout->registers;
+		log->errors[age] = (struct logged_error){
+		    .error = registers[1],
+		    .status = registers[layout->status],
+		    .hours = sg_get_unaligned_le16(registers + layout->hours),
+		    .lba = logged_lba(registers, extended),
+		};
+	}
+	return true;
+}
+
+enum { PHY_FIRST_ENTRY = 4, PHY_ID_MASK = 0x8fff, PHY_VENDOR_ID = 0x8000 };
+
+static const char *const phy_event_names[] = {
+    [0x01] = "Command failed due to ICRC error",
+    [0x02] = "R_ERR response for data FIS",
+    [0x03] = "R_ERR response for device-to-host data FIS",
+    [0x04] = "R_ERR response for host-to-device data FIS",
+    [0x05] = "R_ERR response for non-data FIS",
+    [0x06] = "R_ERR response for device-to-host non-data FIS",
+    [0x07] = "R_ERR response for host-to-device non-data FIS",
+    [0x08] = "Device-to-host non-data FIS retries",
+    [0x09] = "Transition from drive PhyRdy to drive PhyNRdy",
+    [0x0a] = "Device-to-host register FISes sent due to a COMRESET",
+    [0x0b] = "CRC errors within host-to-device FIS",
+    [0x0d] = "Non-CRC errors within host-to-device FIS",
+    [0x0f] = "R_ERR response for host-to-device data FIS, CRC",
+    [0x10] = "R_ERR response for host-to-device data FIS, non-CRC",
+    [0x12] = "R_ERR response for host-to-device non-data FIS, CRC",
+    [0x13] = "R_ERR response for host-to-device non-data FIS, non-CRC",
+};
+
+static const char *phy_event_name(uint16_t id)
+{
+	if (id < COUNT_OF(phy_event_names) && phy_event_names[id])
+		return phy_event_names[id];
+	return id & PHY_VENDOR_ID ? "Vendor specific" : "Unknown";
+}
+
+bool phy_event_next(const uint8_t *page, size_t *offset, struct phy_event *event)
+{
+	const size_t end = SMART_PAGE_BYTES - 1, at = MAX(*offset, PHY_FIRST_ENTRY);
+
+	if (at + 2 > end)
+		return false;
+	uint16_t tag = sg_get_unaligned_le16(page + at);
+	event->id = tag & PHY_ID_MASK;
+	event->size_bytes = 2 * (tag >> 12 & 7);
+	*offset = at + 2 + event->size_bytes;
+	if (!event->id || !event->size_bytes || event->size_bytes > sizeof event->value ||
+	    *offset > end)
+		return false;
+	event->name = phy_event_name(event->id);
+	event->value = sg_get_unaligned_le((int)event->size_bytes, page + at + 2);
+	event->saturated = event->value == UINT64_MAX >> (64 - 8 * event->size_bytes);
+	return true;
+}
+
+/* FARM is made of 8-byte fields whose top byte says "supported" and "valid". */
+#define FARM_SIGNATURE UINT64_C(0x4641524d4552)
+enum { FARM_VALUE_BYTES = 7, FARM_VALID = 0xc0 };
+enum { FARM_HOURS = 19, FARM_SPINDLE_HOURS = 20, FARM_FLIGHT_HOURS = 21, FARM_POWER_CYCLES = 23 };
+
+static int64_t farm_field(const uint8_t *page, size_t index)
+{
+	const uint8_t *field = page + 8 * index;
+
+	if ((field[FARM_VALUE_BYTES] & FARM_VALID) != FARM_VALID)
+		return -1;
+	return (int64_t)sg_get_unaligned_le(FARM_VALUE_BYTES, field);
+}
+
+bool farm_has_signature(const uint8_t *first_page)
+{
+	return sg_get_unaligned_le(FARM_VALUE_BYTES, first_page) == FARM_SIGNATURE;
+}
+
+bool farm_decode(const uint8_t *bytes, size_t length, struct farm *farm)
+{
+	if (length < (FARM_DRIVE_PAGE + 1) * SMART_PAGE_BYTES || !farm_has_signature(bytes))
+		return false;
+	const uint8_t *page = bytes + FARM_DRIVE_PAGE * SMART_PAGE_BYTES;
+	*farm = (struct farm){
+	    .power_on_hours = farm_field(page, FARM_HOURS),
+	    .spindle_hours = farm_field(page, FARM_SPINDLE_HOURS),
+	    .head_flight_hours = farm_field(page, FARM_FLIGHT_HOURS),
+	    .power_cycles = farm_field(page, FARM_POWER_CYCLES),
+	};
+	return true;
+}
