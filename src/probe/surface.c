@@ -1,0 +1,317 @@
+/* Passes over the surface, region by region: writes stamped data if asked to, then reads. */
+#include <stdlib.h>
+
+#include "base/rng.h"
+#include "probe/probe.h"
+#include "probe/stream.h"
+#include "probe/surface/scan.h"
+
+#define MAP_REGIONS 512
+#define SMALLEST_REGION_BYTES (16 * MIB)
+#define SAMPLE_BYTES (32 * MIB)
+#define LARGEST_CHUNK_BYTES (2 * MIB)
+/* Regions and chunks keep to whole physical blocks. */
+#define ALIGNMENT_BLOCKS 8
+/* Longer than the stalls of a healthy SMR drive. */
+#define RATE_WINDOW_NS (120 * NS_PER_S)
+/* A power cut may have taken this much with the drive's cache, so a resumed pass repeats it. */
+#define UNFLUSHED_BYTES GIB
+#define TYPICAL_RATE 150e6
+
+struct surface_settings {
+	uint64_t offset_bytes, span_bytes, n_samples, most_errors;
+	double min_rate;
+	bool write;
+};
+
+#define FIELD(name) offsetof(struct surface_settings, name)
+
+static const struct option options[] = {
+    {"write", OPTION_FLAG, FIELD(write),
+     "write stamped data first and verify it; this destroys data"},
+    {"offset", OPTION_SIZE, FIELD(offset_bytes), "where the range starts (default 0)"},
+    {"span", OPTION_SIZE, FIELD(span_bytes), "length of the range (default: to the end)", .min = 1},
+    {"sample", OPTION_COUNT, FIELD(n_samples),
+     "take only this many regions of 32M, spread over the range", .min = 1,
+     .max = LEDGER_MOST_REGIONS},
+    {"max-errors", OPTION_COUNT, FIELD(most_errors), "stop after this many errors (default 1000)",
+     .min = 1, .max = LEDGER_MOST_ERRORS},
+    {"min-rate", OPTION_RATE, FIELD(min_rate),
+     "stop and fail a drive that is slower for two minutes (default: never)"},
+    {0},
+};
+
+static int plan_surface(void *context, const struct drive *drive, bool consented,
+                        struct probe_plan *plan, struct error *err)
+{
+	struct surface_settings *settings = context;
+
+	(void)consented;
+	if (probe_check_range(drive, "a block", drive_identity(drive)->block_bytes,
+	                      settings->offset_bytes, &settings->span_bytes, err))
+		return -1;
+	uint64_t bytes = settings->span_bytes;
+	if (settings->n_samples)
+		bytes = MIN(bytes, settings->n_samples * SAMPLE_BYTES);
+	plan->writes = plan->needs_random_writes = settings->write;
+	plan->offset_bytes = settings->offset_bytes;
+	plan->span_bytes = settings->span_bytes;
+	plan->most_bytes = bytes;
+	plan->expected_seconds = (double)bytes * (settings->write ? 2 : 1) / TYPICAL_RATE;
+	return 0;
+}
+
+static uint64_t aligned(uint64_t n_blocks)
+{
+	return n_blocks / ALIGNMENT_BLOCKS * ALIGNMENT_BLOCKS;
+}
+
+/* Cuts the range into cells. A sample lies at random in its cell, but at either end of the range.
+ */
+static int lay_out(const struct scan *scan, const struct surface_settings *settings,
+                   struct ledger *ledger, struct error *err)
+{
+	uint64_t first_lba = settings->offset_bytes / scan->block_bytes;
+	uint64_t n_blocks = settings->span_bytes / scan->block_bytes;
+	uint64_t wanted = settings->n_samples ? settings->n_samples : MAP_REGIONS;
+	uint64_t count = CLAMP(settings->span_bytes / SMALLEST_REGION_BYTES, 1, wanted);
+	uint64_t cell_blocks = aligned(n_blocks / count);
+	struct rng rng = rng_seeded(session_seed(scan->session), 0);
+
+	for (uint64_t i = 0; i < count; i++) {
+		struct region region = {first_lba + i * cell_blocks,
+		                        i + 1 < count ? cell_blocks : n_blocks - i * cell_blocks};
+		if (settings->n_samples) {
+			uint64_t slack =
+			    region.n_blocks - MIN(region.n_blocks, SAMPLE_BYTES / scan->block_bytes);
+			region.lba += !i ? 0 : i + 1 == count ? slack : aligned(rng_below(&rng, slack));
+			region.n_blocks -= slack;
+		}
+		if (ledger_add_region(ledger, region, err))
+			return -1;
+	}
+	ledger->stage = settings->write ? STAGE_WRITING : STAGE_READING;
+	return 0;
+}
+
+static bool same_layout(const struct ledger *a, const struct ledger *b)
+{
+	for (size_t i = 0; i < MIN(a->n_regions, b->n_regions); i++)
+		if (a->regions[i].lba != b->regions[i].lba ||
+		    a->regions[i].n_blocks != b->regions[i].n_blocks)
+			return false;
+	return a->n_regions == b->n_regions;
+}
+
+static void rewind_writes(struct scan *scan)
+{
+	uint64_t left = UNFLUSHED_BYTES / scan->block_bytes;
+
+	for (size_t i = scan->ledger.n_regions; i-- > 0 && left;) {
+		struct region *region = &scan->ledger.regions[i];
+		uint64_t n_blocks = MIN(left, region->written_blocks);
+		region->written_blocks -= n_blocks;
+		left -= n_blocks;
+	}
+}
+
+/* The saved ledger says how far the pass got; where it may go follows from the settings alone. */
+static int take_up_saved(struct scan *scan, struct error *err)
+{
+	struct ledger saved = {0};
+	int rc = ledger_load(&saved, session_observations(scan->session), err);
+
+	if (!rc && (!same_layout(&saved, &scan->ledger) || saved.stage < scan->ledger.stage))
+		rc =
+		    error_set(err, ERROR_USAGE, "the saved state of this pass is damaged; start a new one");
+	if (rc) {
+		ledger_cleanup(&saved);
+		return -1;
+	}
+	ledger_cleanup(&scan->ledger);
+	scan->ledger = saved;
+	if (saved.stage == STAGE_WRITING)
+		rewind_writes(scan);
+	return 0;
+}
+
+struct pass {
+	struct scan *scan;
+	const struct surface_settings *settings;
+	enum io_op op;
+	uint64_t n_blocks, done_blocks;
+	uint64_t window_blocks, window_ns, n_windows;
+};
+
+static int save(struct scan *scan, struct error *err)
+{
+	ledger_store(&scan->ledger, session_observations(scan->session));
+	return session_checkpoint(scan->session, err);
+}
+
+static void close_window(struct pass *pass)
+{
+	struct ledger *ledger = &pass->scan->ledger;
+	double seconds = seconds_from_ns(pass->window_ns);
+	double rate = (double)pass->window_blocks * pass->scan->block_bytes / seconds;
+
+	if (rate < pass->settings->min_rate) {
+		ledger->stage = STAGE_CRAWLING;
+		ledger->crawl_rate = rate;
+		ledger->crawl_seconds = seconds;
+	}
+	pass->window_blocks = pass->window_ns = 0;
+	pass->n_windows++;
+}
+
+static uint64_t *progress_of(const struct pass *pass, struct region *region)
+{
+	return pass->op == IO_READ ? &region->read_blocks : &region->written_blocks;
+}
+
+static int enter_step(struct pass *pass, struct region *region, const struct step *step,
+                      struct error *err)
+{
+	struct scan *scan = pass->scan;
+	const struct chunk *chunk = &step->chunk;
+	bool timed = chunk->status <= SAMPLE_RECOVERED;
+
+	if ((chunk_is_faulty(chunk) && narrow_down(scan, chunk, err)) ||
+	    (pass->op == IO_READ && slow_watch(scan, step, err)))
+		return -1;
+	if (scan_at_error_limit(scan)) {
+		scan->ledger.stage = STAGE_ERROR_LIMIT;
+		return 0;
+	}
+	*progress_of(pass, region) += chunk->n_blocks;
+	pass->done_blocks += chunk->n_blocks;
+	scan->ledger.n_recovered += chunk->status == SAMPLE_RECOVERED;
+	scan->ledger.n_repeated += chunk->status == SAMPLE_REPEATED;
+	if (timed && pass->op == IO_READ) {
+		region->timed_blocks += chunk->n_blocks;
+		region->busy_ns += step->service_ns;
+		region->longest_ns = MAX(region->longest_ns, step->service_ns);
+	}
+	if (timed) {
+		pass->window_blocks += chunk->n_blocks;
+		pass->window_ns += step->service_ns;
+	}
+	if (pass->window_ns >= RATE_WINDOW_NS)
+		close_window(pass);
+	return 0;
+}
+
+static bool is_under_way(const struct scan *scan)
+{
+	return scan->ledger.stage < STAGE_DONE;
+}
+
+static int advance(struct pass *pass, struct region *region, struct error *err)
+{
+	struct scan *scan = pass->scan;
+	const char *activity = pass->op != IO_READ ? "writing"
+	                       : scan->verifies    ? "verifying"
+	                                           : "reading";
+	double fraction = (double)pass->done_blocks / (double)pass->n_blocks;
+
+	session_progress(scan->session, activity,
+	                 scan->verifies ? (fraction + (pass->op == IO_READ)) / 2 : fraction);
+	if (session_phase(scan->session, activity, err))
+		return -1;
+	int rc = batch_run(scan, pass->op, region->lba + *progress_of(pass, region),
+	                   region->lba + region->n_blocks, err);
+	struct error later;
+	for (size_t i = 0; i < scan->n_steps && is_under_way(scan); i++) {
+		/* After a failure nothing more may be sent, so a faulty chunk waits for --resume. */
+		if ((rc && chunk_is_faulty(&scan->steps[i].chunk)) ||
+		    enter_step(pass, region, &scan->steps[i], rc ? &later : err))
+			return -1;
+	}
+	if (rc || (scan->ledger.n_suspects >= LEDGER_MOST_SUSPECTS && slow_retry(scan, err)))
+		return -1;
+	return session_checkpoint_due(scan->session) ? save(scan, err) : 0;
+}
+
+static int run_pass(struct scan *scan, const struct surface_settings *settings, enum io_op op,
+                    struct error *err)
+{
+	struct pass pass = {scan, settings, op};
+	struct region *regions = scan->ledger.regions, *end = regions + scan->ledger.n_regions;
+
+	for (struct region *region = regions; region < end; region++) {
+		pass.n_blocks += region->n_blocks;
+		pass.done_blocks += *progress_of(&pass, region);
+	}
+	bool whole = !pass.done_blocks;
+	for (struct region *region = regions; region < end; region++) {
+		if (settings->n_samples)
+			scan->lag = (struct lag){0};
+		while (is_under_way(scan) && *progress_of(&pass, region) < region->n_blocks)
+			if (advance(&pass, region, err))
+				return -1;
+	}
+	/* A pass shorter than one window is held against the floor as a whole, unless seeks rule it. */
+	if (is_under_way(scan) && whole && !pass.n_windows && pass.window_ns >= NS_PER_S)
+		close_window(&pass);
+	return 0;
+}
+
+static int run_stages(struct scan *scan, const struct surface_settings *settings, struct error *err)
+{
+	struct ledger *ledger = &scan->ledger;
+	struct chunk flush = {.op = IO_FLUSH};
+
+	if (ledger->stage == STAGE_WRITING && run_pass(scan, settings, IO_WRITE, err))
+		return -1;
+	if (ledger->stage == STAGE_WRITING) {
+		if (pump_one(scan->session, &flush, err) || evict_cache(scan, ledger->regions[0].lba, err))
+			return -1;
+		ledger->stage = STAGE_READING;
+	}
+	if (is_under_way(scan) && (slow_survey(scan, err) || run_pass(scan, settings, IO_READ, err)))
+		return -1;
+	if (is_under_way(scan)) {
+		if (slow_retry(scan, err))
+			return -1;
+		ledger->stage = STAGE_DONE;
+	}
+	return 0;
+}
+
+static int run_surface(struct session *session, const void *context, struct error *err)
+{
+	const struct surface_settings *settings = context;
+	const struct drive *drive = session_drive(session);
+	struct scan *scan = calloc(1, sizeof *scan);
+
+	if (!scan)
+		return error_no_memory(err);
+	scan->session = session;
+	scan->block_bytes = drive_identity(drive)->block_bytes;
+	uint64_t most_blocks = MIN(drive_io_max_blocks(drive), LARGEST_CHUNK_BYTES / scan->block_bytes);
+	scan->chunk_blocks = MAX(aligned(most_blocks), 1);
+	scan->most_errors = settings->most_errors;
+	scan->verifies = settings->write;
+	observe_medium(session);
+
+	int rc = lay_out(scan, settings, &scan->ledger, err);
+	if (!rc && node_has(session_observations(session), "surface"))
+		rc = take_up_saved(scan, err);
+	if (!rc) {
+		rc = save(scan, err) ? -1 : run_stages(scan, settings, err);
+		ledger_store(&scan->ledger, session_observations(session));
+	}
+	ledger_cleanup(&scan->ledger);
+	free(scan);
+	return rc;
+}
+
+const struct probe surface_probe = {
+    .name = "surface",
+    .options = options,
+    .settings_size = sizeof(struct surface_settings),
+    .defaults = &(const struct surface_settings){.most_errors = 1000},
+    .resumable = true,
+    .plan = plan_surface,
+    .run = run_surface,
+};

@@ -1,0 +1,164 @@
+#include <math.h>
+
+#include "analysis/platter.h"
+#include "analysis/zones/points.h"
+#include "base/stats.h"
+#include "probe/stream.h"
+#include "probe/surface/scan.h"
+
+#define SURVEY_BYTES (8 * MIB)
+#define SURVEY_CHUNKS 16
+/* On a small drive, a sample takes no more than one part in this many. */
+#define SURVEY_PARTS 1024
+#define SURVEY_SECONDS 0.25
+/* Slow is below this share of the rate nearby: the hub itself gives half of what the edge does. */
+#define FLOOR_SHARE 0.4
+/* A survey point may lie in a slow region itself; none counts for less than this of the quartile.
+ */
+#define QUARTILE_SHARE 0.75
+/* Taken where the survey meets no platter: the hub of a slow drive. */
+#define MODEST_RATE 75e6
+/* More than a full seek and a lost turn. */
+#define ALARM_SECONDS 0.06
+#define JOIN_CHUNKS 16
+#define RETRIES 2
+/* More than any drive's volatile cache. */
+#define EVICTING_BYTES (640 * MIB)
+#define EVICTING_SECONDS 10
+
+static uint64_t drive_blocks(const struct scan *scan)
+{
+	return drive_identity(session_drive(scan->session))->n_blocks;
+}
+
+int slow_survey(struct scan *scan, struct error *err)
+{
+	uint64_t n_blocks =
+	    CLAMP(drive_blocks(scan) / SURVEY_PARTS, 1, SURVEY_BYTES / scan->block_bytes);
+	struct stream stream = {
+	    .n_blocks = n_blocks,
+	    .chunk_blocks = CLAMP(n_blocks / SURVEY_CHUNKS, 1, scan->chunk_blocks),
+	    .depth = 4,
+	    .most_seconds = SURVEY_SECONDS,
+	    .unrecorded = true,
+	};
+	double rates[SURVEY_POINTS], sorted[SURVEY_POINTS];
+
+	for (size_t i = 0; i < SURVEY_POINTS; i++) {
+		struct stream_timing timing;
+		stream.lba = (drive_blocks(scan) - n_blocks) / (SURVEY_POINTS - 1) * i;
+		if (stream_measure(scan->session, &stream, &timing, err))
+			return -1;
+		bool on_platter = timing.approach_seconds >= QUICKEST_ACCESS_SECONDS &&
+		                  timing.rate < PLATTER_HIGHEST_RATE;
+		rates[i] = sorted[i] = on_platter ? timing.rate : fmin(timing.rate, MODEST_RATE);
+	}
+	double least = QUARTILE_SHARE * stats_quantile(sorted, SURVEY_POINTS, 0.25);
+	for (size_t i = 0; i + 1 < SURVEY_POINTS; i++)
+		scan->floor_rates[i] = FLOOR_SHARE * MAX(MIN(rates[i], rates[i + 1]), least);
+	return 0;
+}
+
+/* Whether this step is late, and the lag has grown beyond what a seek explains. */
+static bool lag_add(struct lag *lag, const struct scan *scan, const struct step *step)
+{
+	const struct chunk *chunk = &step->chunk;
+	double floor_rate = scan->floor_rates[chunk->lba * (SURVEY_POINTS - 1) / drive_blocks(scan)];
+	double late_seconds = seconds_from_ns(step->service_ns) -
+	                      (double)(chunk->n_blocks * scan->block_bytes) / floor_rate;
+
+	if (chunk->status > SAMPLE_RECOVERED)
+		return false;
+	if (lag->seconds <= 0)
+		lag->first_lba = chunk->lba;
+	lag->seconds = CLAMP(lag->seconds + late_seconds, 0, ALARM_SECONDS);
+	return late_seconds > 0 && lag->seconds >= ALARM_SECONDS;
+}
+
+int slow_watch(struct scan *scan, const struct step *step, struct error *err)
+{
+	if (!lag_add(&scan->lag, scan, step))
+		return 0;
+	struct defect suspect = {DEFECT_SUSPECT, scan->lag.first_lba,
+	                         step->chunk.lba + step->chunk.n_blocks - scan->lag.first_lba};
+	scan->lag.first_lba = step->chunk.lba;
+	return ledger_add_defect(&scan->ledger, suspect, JOIN_CHUNKS * scan->chunk_blocks, err);
+}
+
+int evict_cache(struct scan *scan, uint64_t lba, struct error *err)
+{
+	uint64_t total = drive_blocks(scan),
+	         n_blocks = MIN(EVICTING_BYTES / scan->block_bytes, total / 4);
+	struct stream_timing timing;
+	struct stream stream = {
+	    .lba = lba < total / 2 ? total / 4 * 3 : total / 8,
+	    .n_blocks = MAX(n_blocks, 1),
+	    .chunk_blocks = scan->chunk_blocks,
+	    .depth = 4,
+	    .most_seconds = EVICTING_SECONDS,
+	    .unrecorded = true,
+	};
+
+	return stream_measure(scan->session, &stream, &timing, err);
+}
+
+/* Reads the suspect until it is slow again, and drops the part before that: perhaps all of it. */
+static int retry(struct scan *scan, struct defect *suspect, struct error *err)
+{
+	uint64_t lba = suspect->lba, end_lba = MIN(lba + suspect->n_blocks, drive_blocks(scan));
+	struct lag lag = {0};
+
+	while (lba < end_lba) {
+		uint64_t slow_lba = end_lba, n_blocks = 0, service_ns = 0;
+		if (batch_run(scan, IO_READ, lba, end_lba, err))
+			return -1;
+		for (const struct step *step = scan->steps; step < scan->steps + scan->n_steps; step++) {
+			if (lag_add(&lag, scan, step))
+				slow_lba = MIN(slow_lba, lag.first_lba);
+			if (slow_lba < end_lba) {
+				n_blocks += step->chunk.n_blocks;
+				service_ns += step->service_ns;
+			}
+			lba += step->chunk.n_blocks;
+		}
+		if (slow_lba < end_lba) {
+			*suspect = (struct defect){DEFECT_SUSPECT, slow_lba, end_lba - slow_lba};
+			suspect->rate = (double)(n_blocks * scan->block_bytes) / seconds_from_ns(service_ns);
+			return 0;
+		}
+	}
+	suspect->n_blocks = 0;
+	scan->ledger.n_cleared++;
+	return 0;
+}
+
+static int retry_all(struct scan *scan, bool last_round, struct error *err)
+{
+	struct ledger *ledger = &scan->ledger;
+
+	if (evict_cache(scan, ledger->defects[ledger->n_defects - 1].lba, err) ||
+	    session_phase(scan->session, "retry", err))
+		return -1;
+	for (struct defect *defect = ledger->defects; defect < ledger->defects + ledger->n_defects;
+	     defect++) {
+		if (defect->kind != DEFECT_SUSPECT)
+			continue;
+		if (retry(scan, defect, err))
+			return -1;
+		if (last_round)
+			defect->kind = DEFECT_SLOW;
+	}
+	return 0;
+}
+
+int slow_retry(struct scan *scan, struct error *err)
+{
+	int rc = 0;
+
+	for (int round = 1; !rc && round <= RETRIES && scan->ledger.n_suspects; round++) {
+		rc = retry_all(scan, round == RETRIES, err);
+		ledger_recount(&scan->ledger);
+	}
+	scan->lag = (struct lag){0};
+	return rc;
+}

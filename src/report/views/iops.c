@@ -1,0 +1,55 @@
+#include "base/text.h"
+#include "report/view.h"
+
+static const struct field workload_facts[] = {
+    {"Pattern", "pattern"},
+    {"Span", "span_bytes", FIELD_CAPACITY},
+    {"Share of the drive", "span_share", FIELD_SHARE},
+    {0},
+};
+
+static const struct field columns[] = {
+    {"Depth", "depth"},
+    {"Achieved", "achieved_depth"},
+    {"Block", "block_bytes"},
+    {"IOPS", "iops"},
+    {"Low", "iops_low"},
+    {"High", "iops_high"},
+    {"p50", "p50_us"},
+    {"p99", "p99_us"},
+    {"p99.9", "p999_us"},
+    {"Max", "max_us"},
+    {0},
+};
+
+/* One line for each run of rows with the same reason. */
+static void list_objections(struct page *page, struct node rows)
+{
+	for (size_t first = 0, end = 0; first < node_count(rows); first = end) {
+		const char *reason = node_text(node_at(rows, first), "disqualified", "");
+		while (end < node_count(rows) &&
+		       text_equal(node_text(node_at(rows, end), "disqualified", ""), reason))
+			end++;
+		if (reason[0] && end - first > 1)
+			page_aside(page, "No profile takes rows %zu to %zu: %s.", first + 1, end, reason);
+		else if (reason[0])
+			page_aside(page, "No profile takes row %zu: %s.", end, reason);
+	}
+}
+
+void iops_view(struct page *page, struct node result)
+{
+	struct node workload = node_get(result, "workload"), rows = node_get(result, "iops");
+
+	page_facts(page, workload, workload_facts);
+	if (node_has(workload, NULL))
+		page_fact(page, "Write cache", "%s",
+		          !node_has(workload, "write_cache")          ? "unknown"
+		          : node_bool(workload, "write_cache", false) ? "on"
+		                                                      : "off");
+	page_table(page, rows, columns);
+	list_objections(page, rows);
+	page_plot(page, PLOT_IOPS, result);
+	page_plot(page, PLOT_SEEK, result);
+	view_findings(page, result);
+}
