@@ -158,6 +158,16 @@ static void measure_size(const struct chunk_series *series, const struct split *
 	cliff->high_bytes = series_stretch(series, 0, MIN(high + 1, series->count)).bytes + margin;
 }
 
+static bool began_slow(const struct chunk_series *series, const struct cliff *cliff,
+                       struct cliff_conditions conditions)
+{
+	/* A drive that went on to fall much further had room, unless it crawled even before. */
+	if (cliff_came(cliff) && conditions.read_rate > MODEST_READ_RATE)
+		conditions.read_rate = MODEST_READ_RATE;
+	return cliff->at - cliff->settled >= FEWEST_SLOW_CHUNKS &&
+	       pace_collapsed(series, cliff->settled, cliff->at, &cliff->period, &conditions);
+}
+
 struct cliff cliff_find(const struct chunk_series *series,
                         const struct cliff_conditions *conditions)
 {
@@ -167,7 +177,7 @@ struct cliff cliff_find(const struct chunk_series *series,
 	locate(series, &split, conditions, &cliff);
 	if (!conditions->intervals)
 		cliff.period = period_find(series, cliff.settled, cliff.at);
-	if (pace_collapsed(series, cliff.settled, cliff.at, &cliff.period, conditions)) {
+	if (began_slow(series, &cliff, *conditions)) {
 		cliff.kind = CLIFF_SLOW_START;
 		cliff.at = series->count;
 		cliff.period = (struct period){0};

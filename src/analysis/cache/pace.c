@@ -13,7 +13,6 @@
 #define POSITIONING_SECONDS 0.04
 /* Reads can be answered from a buffer or a map, so faster ones say nothing of the platter. */
 #define FASTEST_TRUSTED_READ_RATE 150e6
-#define ASSUMED_READ_RATE 70e6
 #define COLLAPSED_SHARE_OF_READ_RATE (1.0 / 3)
 #define HEALTHY_SHARE_OF_READ_RATE 0.6
 #define ASSUMED_WRITE_BYTES 4096.0
@@ -25,7 +24,7 @@
 static double read_rate(const struct cliff_conditions *conditions)
 {
 	return conditions->read_rate > 0 ? MIN(conditions->read_rate, FASTEST_TRUSTED_READ_RATE)
-	                                 : ASSUMED_READ_RATE;
+	                                 : MODEST_READ_RATE;
 }
 
 static double count_writes(struct stretch stretch, const struct cliff_conditions *conditions)

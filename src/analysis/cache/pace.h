@@ -3,6 +3,9 @@
 
 #include "analysis/cache/cliff.h"
 
+/* What any hard drive of this century reads; assumed where no reads were timed. */
+#define MODEST_READ_RATE 70e6
+
 /* Whether the chunks before `to` can have gone to the drive's RAM alone. */
 bool pace_of_buffer(const struct chunk_series *series, size_t to,
                     const struct cliff_conditions *conditions);

@@ -55,3 +55,9 @@ static inline double stretch_rate(struct stretch stretch)
 {
 	return stretch.seconds > 0 ? stretch.timed_bytes / stretch.seconds : NAN;
 }
+
+/* Sums of a forged trace can exceed any integer. */
+static inline uint64_t whole_bytes(double bytes)
+{
+	return (uint64_t)fmin(bytes, 0x1p63);
+}

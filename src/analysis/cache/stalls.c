@@ -1,0 +1,95 @@
+#include "analysis/cache/stalls.h"
+
+#include "base/units.h"
+#include "result/finding.h"
+
+static const struct {
+	const char *name, *who;
+	double seconds;
+} timeouts[] = {
+    {"stalls_over_7s", "RAID controllers often drop a drive after 7 s", 7},
+    {"stalls_over_30s", "Linux resets a drive after 30 s", 30},
+};
+
+/* A command that timed out had waited at least that long. */
+static bool is_wait(const struct sample *sample)
+{
+	return (sample_is_write(sample) || sample->op == OP_FLUSH) &&
+	       (sample->status == SAMPLE_OK || sample->status == SAMPLE_TIMEOUT);
+}
+
+/* Queued commands that sat through one stall count once. */
+static uint64_t count_stalls(const struct trace *trace, double seconds)
+{
+	uint64_t count = 0, counted_until_ns = 0, limit_ns = ns_from_seconds(seconds);
+
+	for (size_t i = 0; i < trace->n_samples; i++) {
+		const struct sample *sample = &trace->samples[i];
+		uint64_t start_ns = MAX(sample->submit_ns, counted_until_ns);
+
+		if (is_wait(sample) && sample->done_ns > start_ns &&
+		    sample->done_ns - start_ns > limit_ns) {
+			counted_until_ns = sample->done_ns;
+			count++;
+		}
+	}
+	return count;
+}
+
+void stalls_report(const struct trace *trace, struct node result)
+{
+	const struct sample *worst = NULL;
+
+	for (size_t i = 0; i < trace->n_samples; i++) {
+		const struct sample *sample = &trace->samples[i];
+
+		if (is_wait(sample) && (!worst || sample_seconds(sample) > sample_seconds(worst)))
+			worst = sample;
+	}
+	if (!worst)
+		return;
+	bool answered = worst->status == SAMPLE_OK;
+	struct node finding =
+	    finding_add(result, "worst_stall_seconds", answered ? FINDING_MEASURED : FINDING_AT_LEAST,
+	                answered ? "the longest wait for one command, in chunk %s"
+	                         : "a command of chunk %s timed out",
+	                count_text(worst->chunk).s);
+	finding_set_real(finding, sample_seconds(worst), 0, 0);
+	for (size_t i = 0; i < COUNT_OF(timeouts); i++)
+		finding_set_count(
+		    finding_add(result, timeouts[i].name, FINDING_MEASURED, "%s", timeouts[i].who),
+		    count_stalls(trace, timeouts[i].seconds), 0, 0);
+}
+
+double interruptions_report(const struct trace *trace, struct node result)
+{
+	double paused_seconds = 0, pending_seconds = 0;
+	uint64_t n_untimed = 0;
+	bool writing = false;
+
+	for (size_t i = 0; i < trace->n_samples; i++) {
+		const struct sample *sample = &trace->samples[i];
+
+		if (sample->op == OP_PAUSE && writing)
+			pending_seconds += sample_seconds(sample);
+		if (!sample_is_write(sample))
+			continue;
+		writing = true;
+		paused_seconds += pending_seconds;
+		pending_seconds = 0;
+		n_untimed += sample->status != SAMPLE_OK;
+	}
+	if (n_untimed)
+		result_note(result,
+		            "Commands that failed, were repeated or have no time (%s) are left out of the "
+		            "rates; the bytes that they wrote count.",
+		            count_text(n_untimed).s);
+	if (paused_seconds > 0) {
+		node_set_real(result, "paused_seconds", paused_seconds);
+		result_note(result,
+		            "The writes paused for %s. A drive cleans its cache meanwhile, which makes it "
+		            "look larger.",
+		            duration_text(paused_seconds).s);
+	}
+	return paused_seconds;
+}

@@ -1,0 +1,59 @@
+#include "analysis/cache/workload.h"
+
+#include "record/logs/writes.h"
+
+#define NEARLY 0.75
+#define WIDE_SPAN_BYTES (256.0 * GIB)
+/* Larger chunks cover whole bands, which a drive can write in place. */
+#define LARGEST_TELLING_CHUNK_BYTES (32 * MIB)
+
+double workload_read_rate(const struct evidence *evidence)
+{
+	const struct trace *trace = evidence->trace;
+	int phase = trace_find_phase(trace, PHASE_READ_RATE);
+	uint64_t bytes = 0, busy_ns = 0, busy_until_ns = 0;
+
+	for (size_t i = 0; phase >= 0 && i < trace->n_samples; i++) {
+		const struct sample *sample = &trace->samples[i];
+		uint64_t start_ns = MAX(sample->submit_ns, busy_until_ns);
+
+		if ((int)sample->phase != phase)
+			continue;
+		busy_until_ns = MAX(busy_until_ns, sample->done_ns);
+		if (sample->op == OP_READ && sample->status == SAMPLE_OK) {
+			bytes += (uint64_t)sample->n_blocks * trace->block_bytes;
+			busy_ns += busy_until_ns - start_ns;
+		}
+	}
+	return busy_ns ? (double)bytes / seconds_from_ns(busy_ns) : 0;
+}
+
+struct cliff_conditions workload_conditions(const struct evidence *evidence, struct node fill)
+{
+	return (struct cliff_conditions){
+	    .synced = node_text_is(fill, "sync", "each") || node_text_is(fill, "sync", "fua"),
+	    .intervals = node_has(evidence->observations, OBSERVED_ROWS),
+	    .write_bytes = node_real(fill, "chunk_bytes", 0),
+	    .read_rate = workload_read_rate(evidence),
+	};
+}
+
+const char *workload_shortfall(const struct evidence *evidence, struct node fill,
+                               const struct cliff *cliff)
+{
+	double capacity = node_real(evidence->observations, "capacity_bytes", INFINITY);
+
+	if (node_text_is(fill, "pattern", "sequential"))
+		return "sequential writes can pass a cache by; --pattern random would tell";
+	if (cliff->bytes < NEARLY * THOROUGH_BYTES && cliff->at < NEARLY * THOROUGH_CHUNKS)
+		return "a cache can take more than that; 128 GiB or a million writes would tell";
+	if (!node_has(evidence->settings, "span_bytes"))
+		return "the log does not say how the writes were spread; `sgsmr cachemap` would tell";
+	if (node_real(evidence->settings, "span_bytes", 0) < fmin(WIDE_SPAN_BYTES, NEARLY * capacity))
+		return "in a narrow span, rewrites reuse the cache's space; the whole drive would tell";
+	if (node_text_is(evidence->settings, "data", "zero"))
+		return "a drive may skip zeros; --data random would tell";
+	if (node_uint(fill, "chunk_bytes", 0) > LARGEST_TELLING_CHUNK_BYTES)
+		return "chunks this large can pass a cache by; --chunk 1M would tell";
+	return NULL;
+}

@@ -1,0 +1,254 @@
+/* One fill of the persistent cache: its size, the rates on each side, and its stalls. */
+#include "analysis/analysis.h"
+#include "analysis/cache/recording.h"
+#include "analysis/cache/stalls.h"
+#include "analysis/cache/tables.h"
+#include "analysis/cache/workload.h"
+#include "base/stats.h"
+#include "base/units.h"
+#include "record/logs/writes.h"
+#include "result/finding.h"
+
+#define RATE_BATCHES 8
+/* Bursts of stalls show a full cache where they at least halve the rate. */
+#define TELLING_BURST_DROP 2.0
+/* A shorter pause is over before a drive has cleaned much. */
+#define HARMLESS_PAUSE_SECONDS 10.0
+#define SMALLEST_SIZE_FROM_INTERVALS (1.0 * GIB)
+
+#define IDLE_ADVICE                                                                                \
+	"leave it powered and idle for up to 12 hours, or run `sgsmr recover --wait`, then run again"
+
+struct map {
+	const struct evidence *evidence;
+	struct chunk_series series;
+	struct cliff_conditions conditions;
+	struct cliff cliff;
+	double paused_seconds;
+};
+
+static void leave_size_open(struct node result, const char *why)
+{
+	finding_add(result, "cache_bytes", FINDING_INCONCLUSIVE, "%s", why);
+	finding_add(result, "cache_writes", FINDING_INCONCLUSIVE, "as for the size");
+	result_set_inconclusive(result);
+}
+
+static void add_writes(const struct map *map, enum finding_state state, struct node result)
+{
+	const struct cliff *cliff = &map->cliff;
+	double writes = (double)cliff->at;
+
+	if (map->conditions.intervals && !(map->conditions.write_bytes >= 1)) {
+		finding_add(result, "cache_writes", FINDING_INCONCLUSIVE,
+		            "the log's rows are intervals; --chunk gives the size of a write");
+		return;
+	}
+	if (map->conditions.intervals)
+		writes = cliff->bytes / map->conditions.write_bytes;
+	double per_byte = cliff->bytes > 0 ? writes / cliff->bytes : 0;
+	struct node finding =
+	    finding_add(result, "cache_writes", state, "chunks of %s written %s",
+	                size_text(1 / per_byte).s, cliff_came(cliff) ? "before the cliff" : "at speed");
+
+	finding_set_count(finding, whole_bytes(writes), whole_bytes(cliff->low_bytes * per_byte),
+	                  cliff_came(cliff) ? whole_bytes(ceil(cliff->high_bytes * per_byte)) : 0);
+}
+
+static void add_size(const struct map *map, enum finding_state state, const char *ending,
+                     struct node result)
+{
+	const struct cliff *cliff = &map->cliff;
+	bool paused = map->paused_seconds > HARMLESS_PAUSE_SECONDS;
+	/* Intervals hide the stalls that tell a small cache from a buffer. */
+	bool blurred = map->conditions.intervals && cliff->bytes < SMALLEST_SIZE_FROM_INTERVALS;
+
+	if (paused || blurred)
+		state = FINDING_LIKELY;
+	struct node finding = finding_add(result, "cache_bytes", state, "rate fell from %s to %s %s%s",
+	                                  rate_text(stretch_rate(cliff->before)).s,
+	                                  rate_text(stretch_rate(cliff->after)).s, ending,
+	                                  paused ? "; a pause let the drive clean" : "");
+	finding_set_count(finding, whole_bytes(cliff->bytes), whole_bytes(cliff->low_bytes),
+	                  whole_bytes(cliff->high_bytes));
+	add_writes(map, state, result);
+	node_set_format(result, "summary", "Bursts up to about %s run at %s; after that, %s.",
+	                size_text(cliff->bytes).s, rate_text(stretch_rate(cliff->before)).s,
+	                rate_text(stretch_rate(cliff->after)).s);
+	if (!node_bool(result, "clean_start", false))
+		result_note(result, "The size is the space that was free. If the drive was written in the "
+		                    "hours before, its cache is larger.");
+}
+
+static void add_lower_bound(const struct map *map, struct node result)
+{
+	const struct cliff *cliff = &map->cliff;
+	const char *shortfall = workload_shortfall(map->evidence, map->evidence->settings, cliff);
+	const char *why = "no cliff came; a cache, if there is one, is larger";
+
+	if (cliff->kind == CLIFF_UNCONFIRMED) {
+		why = "the writes slowed here, too near the end to tell a cliff from a stall";
+		shortfall = "they slowed just before the end, so a longer run would tell more";
+	}
+	finding_set_count(finding_add(result, "cache_bytes", FINDING_AT_LEAST, "%s", why),
+	                  whole_bytes(cliff->bytes), 0, 0);
+	add_writes(map, FINDING_AT_LEAST, result);
+	node_set_format(result, "summary", "%s were written at %s with no cliff%s%s.",
+	                size_text(cliff->bytes).s, rate_text(stretch_rate(cliff->before)).s,
+	                shortfall ? ", but " : "", shortfall ? shortfall : "");
+}
+
+static void report_size(const struct map *map, struct node result)
+{
+	const struct cliff *cliff = &map->cliff;
+
+	if (!(cliff->before.seconds > 0)) {
+		leave_size_open(result, "no write was timed");
+		node_set_text(result, "summary", "No write was timed, so there is nothing to map.");
+	} else if (cliff->kind == CLIFF_SLOW_START) {
+		leave_size_open(result, "slow from the start, so the cache was already full; " IDLE_ADVICE);
+		node_set_format(result, "summary",
+		                "The drive was slow from the start (%s), so its cache was already full, or "
+		                "it is failing: " IDLE_ADVICE ".",
+		                rate_text(stretch_rate(cliff->before)).s);
+	} else if (cliff->kind == CLIFF_LASTING) {
+		add_size(map, FINDING_MEASURED, "and stayed there", result);
+	} else if (cliff->kind != CLIFF_BURSTS) {
+		add_lower_bound(map, result);
+	} else if (cliff->period.certain ||
+	           stretch_rate(cliff->before) >= TELLING_BURST_DROP * stretch_rate(cliff->after)) {
+		add_size(map, FINDING_LIKELY, "in bursts of long stalls, with full speed between them",
+		         result);
+	} else {
+		leave_size_open(result,
+		                "bursts of long stalls set in, as a full cache in a narrow span or "
+		                "a weak area causes; random writes over the whole drive would tell");
+		node_set_format(result, "summary",
+		                "Long stalls set in after %s, but the drive kept most of its speed; random "
+		                "writes over the whole drive would show whether a cache filled.",
+		                size_text(cliff->bytes).s);
+	}
+}
+
+/* Neighbouring chunks are alike, so the interval comes from the means of long batches. */
+static void add_rate(const struct chunk_series *series, size_t from, size_t to, const char *name,
+                     struct node result)
+{
+	struct stretch whole = series_stretch(series, from, to);
+	struct moments paces = {0};
+
+	if (!(whole.seconds > 0))
+		return;
+	for (size_t batch = 0; batch < RATE_BATCHES; batch++) {
+		double rate = stretch_rate(series_stretch(series, from + (to - from) * batch / RATE_BATCHES,
+		                                          from + (to - from) * (batch + 1) / RATE_BATCHES));
+
+		if (rate > 0)
+			moments_add(&paces, 1 / rate);
+	}
+	double rate = stretch_rate(whole), widening = 1 + moments_margin95(&paces) / paces.mean;
+	struct node finding =
+	    finding_add(result, name, FINDING_MEASURED, "%s in %s", size_text(whole.timed_bytes).s,
+	                duration_text(whole.seconds).s);
+
+	finding_set_real(finding, rate, rate / widening, rate * widening);
+}
+
+static void report_rates(const struct map *map, struct node result)
+{
+	const struct cliff *cliff = &map->cliff;
+
+	if (cliff->kind == CLIFF_SLOW_START) {
+		finding_add(result, "rate_before", FINDING_INCONCLUSIVE, "the run had no fast part");
+		add_rate(&map->series, cliff->settled, cliff->at, "rate_after", result);
+		return;
+	}
+	add_rate(&map->series, cliff->settled, cliff->at, "rate_before", result);
+	if (cliff_came(cliff))
+		add_rate(&map->series, cliff->at, map->series.count, "rate_after", result);
+	else
+		finding_add(result, "rate_after", FINDING_ABSENT, "no cliff came");
+	if (cliff->settled && !map->conditions.synced)
+		result_note(result,
+		            "The first %s went faster, into the drive's volatile cache. That is no cliff, "
+		            "and is left out of the rates.",
+		            size_text(series_stretch(&map->series, 0, cliff->settled).bytes).s);
+}
+
+static void report_period(const struct map *map, struct node result)
+{
+	const struct period *period = &map->cliff.period;
+
+	if (map->conditions.intervals) {
+		finding_add(result, "journal_period", FINDING_INCONCLUSIVE,
+		            "the log's rows are intervals, which hide single stalls");
+	} else if (map->cliff.kind == CLIFF_SLOW_START) {
+		finding_add(result, "journal_period", FINDING_INCONCLUSIVE, "the run had no fast part");
+	} else if (!period->chunks) {
+		finding_add(result, "journal_period", FINDING_ABSENT, "no stall recurs in %s chunks",
+		            count_text(map->cliff.at).s);
+	} else {
+		struct node finding = finding_add(
+		    result, "journal_period", period->certain ? FINDING_MEASURED : FINDING_LIKELY,
+		    "%s stalls of about %s at regular gaps", count_text(period->n_stalls).s,
+		    duration_text(period->stall_seconds).s);
+		finding_set_count(finding, period->chunks, period->low, period->high);
+	}
+}
+
+/* Why a log cannot show a cache at all, or NULL. A live run reads in other phases only. */
+static const char *unfit_log(const struct evidence *evidence, int phase)
+{
+	size_t n_reads = 0, n_writes = 0;
+
+	for (size_t i = 0; i < evidence->trace->n_samples; i++) {
+		const struct sample *sample = &evidence->trace->samples[i];
+
+		n_reads += (int)sample->phase == phase && sample->op == OP_READ;
+		n_writes += (int)sample->phase == phase && sample_is_write(sample);
+	}
+	if (n_reads && !n_writes)
+		return "the log holds only reads, which fill no cache";
+	if (n_reads)
+		return "the log mixes reads with writes, so the pace of its writes is not the cache's";
+	if (node_text_is(evidence->observations, OBSERVED_ROWS, ROWS_MEAN_LATENCIES))
+		return "the log holds mean latencies without sizes, so it does not show how much was "
+		       "written (the job's bw log does)";
+	return NULL;
+}
+
+static void report_unfit(const char *reason, struct node result)
+{
+	finding_add(result, "recording", FINDING_INCONCLUSIVE, "it takes a log of random writes alone");
+	leave_size_open(result, reason);
+	node_set_format(result, "summary", "No cache size: %s.", reason);
+}
+
+int cachemap_analyze(const struct evidence *evidence, struct node result, struct error *err)
+{
+	struct map map = {evidence, .conditions = workload_conditions(evidence, evidence->settings)};
+	int phase = trace_find_phase(evidence->trace, PHASE_FILL);
+	const char *unfit = unfit_log(evidence, phase);
+
+	node_set_bool(result, "clean_start", node_bool(evidence->settings, "clean", false));
+	if (unfit) {
+		report_unfit(unfit, result);
+		return 0;
+	}
+	if (series_build(evidence->trace, phase, &map.series, err))
+		return -1;
+	map.cliff = cliff_find(&map.series, &map.conditions);
+	map.paused_seconds = interruptions_report(evidence->trace, result);
+	recording_from_cliff(evidence, evidence->settings, &map.cliff, result);
+	report_size(&map, result);
+	finding_add(result, "cache_limit", FINDING_INCONCLUSIVE,
+	            "one chunk size cannot tell bytes, entries and slots apart; --sweep can");
+	report_rates(&map, result);
+	report_period(&map, result);
+	if (!map.conditions.intervals)
+		stalls_report(evidence->trace, result);
+	table_throughput(&map.series, &map.cliff, result);
+	table_stalls(&map.series, &map.cliff, result);
+	series_cleanup(&map.series);
+	return 0;
+}
