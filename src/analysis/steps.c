@@ -21,11 +21,12 @@ bool steps_next(struct steps *steps, struct step *step)
 	if (steps->next >= trace->n_samples)
 		return false;
 	const struct sample *first = &trace->samples[steps->next];
-	*step = (struct step){first->lba, first->chunk, first->submit_ns, first->done_ns, true};
+	*step = (struct step){first->lba, 0, first->chunk, first->submit_ns, first->done_ns, true};
 	for (; steps->next < trace->n_samples; steps->next++) {
 		const struct sample *sample = &trace->samples[steps->next];
 		if (!belongs(steps, sample) || sample->chunk != step->chunk)
 			break;
+		step->n_blocks += sample->n_blocks;
 		step->done_ns = MAX(step->done_ns, sample->done_ns);
 		step->timed = step->timed && sample->status == SAMPLE_OK;
 	}

@@ -4,7 +4,7 @@
 #include "record/trace.h"
 
 struct step {
-	uint64_t lba;
+	uint64_t lba, n_blocks;
 	uint32_t chunk;
 	uint64_t submit_ns, done_ns;
 	bool timed; /* every command of it is a timing sample */

@@ -3,7 +3,6 @@
 #include "analysis/platter.h"
 #include "probe/pump.h"
 
-#define BASELINE_READS 256
 #define READ_BACKS 64
 #define SMALL_TRANSFER_BYTES 4096
 /* As shares of the drive. A near hop is mostly far enough to leave the look-ahead buffer. */
@@ -11,6 +10,15 @@
 #define END_DIVISOR 20
 
 enum { STREAM_BASELINE = 0xba5e, STREAM_READ_BACK };
+
+void setting_try_on(struct session *session, enum drive_setting setting)
+{
+	struct error refusal;
+
+	if (session_change_setting(session, setting, true, &refusal))
+		node_set_text(node_object(session_observations(session), "unchanged_settings"),
+		              drive_setting_name(setting), refusal.text);
+}
 
 uint32_t small_transfer_blocks(const struct drive *drive)
 {

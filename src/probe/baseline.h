@@ -4,6 +4,7 @@
 #include "base/rng.h"
 #include "probe/session.h"
 
+#define BASELINE_READS 256
 /* Enough for the reads on any sound drive. */
 #define BASELINE_SECONDS 8.0
 
@@ -15,6 +16,8 @@ MUST_CHECK int baseline_read(struct session *session, double seconds, struct err
  */
 MUST_CHECK int baseline_read_back(struct session *session, double seconds, struct error *err);
 
+/* For the rest of the run. Some bridges refuse; the timings then show what that cost. */
+void setting_try_on(struct session *session, enum drive_setting setting);
 /* The blocks of the smallest transfer that needs no read-modify-write: 4 KiB on most drives. */
 uint32_t small_transfer_blocks(const struct drive *drive);
 /* The next of `count` places after `last`: beside it, at the far end or anywhere, by chance. */

@@ -1,0 +1,107 @@
+#include "analysis/bands.h"
+
+#include <math.h>
+
+#include "base/stats.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "result/finding.h"
+
+#define FEWEST_COMBS 3
+#define CONVINCING_COMBS 8
+/* A clean run this much longer than the usual one is two bands. */
+#define TWO_BANDS 1.55
+/* Above this chance that a neighbouring band was rewritten too, single bands are too rare. */
+#define WORST_NEIGHBOUR_CHANCE 0.4
+#define FAIR_NEIGHBOUR_CHANCE 0.25
+/* A chunk must mostly lie within one band. */
+#define FEWEST_CHUNKS_IN_BAND 4
+#define RESOLUTION_SHARE 0.03
+
+struct side {
+	double home_bytes, cached_bytes; /* from the seed: the last mark home, and the next */
+	unsigned n_cached;
+};
+
+struct run {
+	double bytes; /* NAN where an edge is missing */
+	uint64_t done_ns;
+};
+
+static struct run clean_run(const struct trace *trace, size_t comb)
+{
+	struct mark_reading seed, mark;
+	struct side sides[2] = {0};
+	struct run run = {NAN};
+	char phase[32];
+
+	text_format(phase, sizeof phase, PHASE_COMB_FORMAT, comb);
+	struct steps steps = steps_of(trace, phase);
+	if (!mark_reading_next(&steps, &seed))
+		return run;
+	run.done_ns = trace->samples[steps.next - 1].done_ns;
+	while (mark_reading_next(&steps, &mark)) {
+		struct side *side = &sides[mark.lba > seed.lba];
+		double bytes = fabs((double)mark.lba - (double)seed.lba) * trace->block_bytes;
+		if (mark.home)
+			*side = (struct side){.home_bytes = bytes};
+		else if (mark.timed && !side->n_cached++)
+			side->cached_bytes = bytes;
+	}
+	if (sides[0].n_cached >= COMB_EDGE_MARKS && sides[1].n_cached >= COMB_EDGE_MARKS)
+		run.bytes = (sides[0].home_bytes + sides[0].cached_bytes + sides[1].home_bytes +
+		             sides[1].cached_bytes) /
+		            2;
+	return run;
+}
+
+static double share_clean_at(const struct looks *looks, uint64_t ns)
+{
+	double share = 0;
+
+	for (size_t i = 0; i < looks->count && looks->at[i].done_ns <= ns; i++)
+		share = looks->at[i].clean_share;
+	return share;
+}
+
+void bands_describe(const struct evidence *evidence, const struct looks *witnesses,
+                    double fill_density, struct node result)
+{
+	double runs[MOST_COMBS], chunk_bytes = node_real(evidence->settings, "chunk_bytes", 0);
+	struct moments share = {0}, band = {0};
+	size_t count = 0;
+
+	for (size_t comb = 0; comb < MOST_COMBS; comb++) {
+		struct run run = clean_run(evidence->trace, comb);
+		if (run.bytes > 0) {
+			runs[count++] = run.bytes;
+			moments_add(&share, share_clean_at(witnesses, run.done_ns));
+		}
+	}
+	double chance = share.mean * (1 - exp(-fill_density * stats_quantile(runs, count, 0.25)));
+	if (count < FEWEST_COMBS || !(chance <= WORST_NEIGHBOUR_CHANCE)) {
+		finding_add(result, "band_bytes", FINDING_INCONCLUSIVE,
+		            "no look caught enough rewritten bands with their neighbours still cached");
+		return;
+	}
+	/* The median of the runs that took in no neighbour on either side. */
+	double usual = stats_quantile(runs, count, (1 - chance) * (1 - chance) / 2);
+	if (usual < FEWEST_CHUNKS_IN_BAND * chunk_bytes) {
+		finding_add(result, "band_bytes", FINDING_INCONCLUSIVE,
+		            "chunks of %s reach into several bands; use a smaller --chunk",
+		            size_text(chunk_bytes).s);
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		if (runs[i] < TWO_BANDS * usual)
+			moments_add(&band, runs[i]);
+	double margin = MIN(moments_margin95(&band), band.mean / 2) + RESOLUTION_SHARE * band.mean;
+	struct node finding = finding_add(
+	    result, "band_bytes",
+	    band.count >= CONVINCING_COMBS && chance <= FAIR_NEIGHBOUR_CHANCE ? FINDING_MEASURED
+	                                                                      : FINDING_LIKELY,
+	    "the mean length of %zu stretches that the drive rewrote in one piece", band.count);
+	finding_set_count(finding, (uint64_t)MIN(band.mean, 0x1p61),
+	                  (uint64_t)MIN(band.mean - margin, 0x1p61),
+	                  (uint64_t)MIN(band.mean + margin, 0x1p62));
+}

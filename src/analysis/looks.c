@@ -1,0 +1,147 @@
+#include "analysis/looks.h"
+
+#include <math.h>
+
+#include "analysis/platter.h"
+
+#define FEWEST_MARKS 8
+/* A mark across a track's end or a remapped sector never reads as home. */
+#define STUCK_SHARE 0.05
+
+bool mark_reading_next(struct steps *steps, struct mark_reading *reading)
+{
+	struct step first, second;
+
+	if (!steps_next(steps, &first))
+		return false;
+	for (; steps_next(steps, &second); first = second) {
+		if (second.lba != first.lba + first.n_blocks)
+			continue;
+		bool timed = first.timed && second.timed;
+		*reading = (struct mark_reading){first.lba, timed,
+		                                 timed && step_seconds(&second) < QUICKEST_ACCESS_SECONDS};
+		return true;
+	}
+	return false;
+}
+
+static struct steps steps_from(const struct trace *trace, const char *phase, uint64_t from_ns)
+{
+	struct steps steps = steps_of(trace, phase);
+	size_t first = trace->n_samples;
+
+	while (first > steps.next && trace->samples[first - 1].submit_ns >= from_ns)
+		first--;
+	steps.next = first;
+	return steps;
+}
+
+/* The longest stretch with no command between two samples. */
+static double gap_between(const struct trace *trace, size_t from, size_t to, double *paused_seconds)
+{
+	uint64_t longest_ns = 0, busy_until_ns = trace->samples[from].done_ns;
+
+	for (size_t i = from + 1; i < to; i++) {
+		const struct sample *sample = &trace->samples[i];
+		if (sample->op == OP_PAUSE)
+			*paused_seconds += sample_seconds(sample);
+		if (sample->op > OP_FLUSH)
+			continue;
+		if (sample->submit_ns > busy_until_ns)
+			longest_ns = MAX(longest_ns, sample->submit_ns - busy_until_ns);
+		busy_until_ns = MAX(busy_until_ns, sample->done_ns);
+	}
+	return seconds_from_ns(longest_ns);
+}
+
+/* The set ends where its first mark comes again. */
+static void read_first_look(struct steps *steps, struct looks *looks)
+{
+	struct steps ahead = *steps;
+	struct mark_reading reading;
+
+	while (looks->n_marks < MOST_MARKS && mark_reading_next(&ahead, &reading) &&
+	       (!looks->n_marks || reading.lba != looks->lbas[0])) {
+		bool cached = reading.timed && !reading.home;
+		looks->n_cached += cached;
+		looks->cleaned_at[looks->n_marks] = cached ? MOST_LOOKS : 0;
+		looks->lbas[looks->n_marks++] = reading.lba;
+		*steps = ahead;
+	}
+	if (looks->n_marks)
+		looks->at[looks->count++].done_ns = steps->trace->samples[steps->next - 1].done_ns;
+}
+
+void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns, struct looks *looks)
+{
+	struct steps steps = steps_from(trace, phase, from_ns);
+	struct mark_reading reading;
+	size_t mark = 0, n_clean = 0;
+
+	*looks = (struct looks){0};
+	read_first_look(&steps, looks);
+	size_t last_end = steps.next;
+	while (looks->n_cached && looks->count < MOST_LOOKS && mark_reading_next(&steps, &reading)) {
+		if (reading.lba == looks->lbas[0])
+			mark = 0;
+		if (reading.lba != looks->lbas[mark])
+			continue;
+		if (reading.home && looks->cleaned_at[mark] == MOST_LOOKS) {
+			looks->cleaned_at[mark] = looks->count;
+			n_clean++;
+		}
+		if (++mark < looks->n_marks)
+			continue;
+		double gap_seconds = gap_between(trace, last_end - 1, steps.next, &looks->paused_seconds);
+		looks->at[looks->count++] =
+		    (struct look){gap_seconds, (double)n_clean / (double)looks->n_cached,
+		                  trace->samples[steps.next - 1].done_ns};
+		looks->idle_seconds += gap_seconds;
+		last_end = steps.next;
+		mark = 0;
+	}
+}
+
+bool looks_show_cache(const struct looks *looks)
+{
+	return looks->n_cached >= FEWEST_MARKS && looks->n_cached > looks->n_marks / 2;
+}
+
+double looks_clean_share(const struct looks *looks)
+{
+	return looks->count ? looks->at[looks->count - 1].clean_share : 0;
+}
+
+bool looks_end_clean(const struct looks *looks)
+{
+	double share = looks_clean_share(looks);
+
+	return share >= 1 ||
+	       (share >= 1 - STUCK_SHARE && share == looks->at[looks->count - 2].clean_share);
+}
+
+struct onset looks_onset(const struct looks *looks)
+{
+	struct onset onset = {0, NAN};
+
+	for (size_t i = 1; i < looks->count; i++) {
+		double longest = MAX(onset.quiet_seconds, looks->at[i].gap_seconds);
+		if (looks->at[i].clean_share > ONSET_SHARE) {
+			onset.cleaning_seconds = longest;
+			break;
+		}
+		onset.quiet_seconds = longest;
+	}
+	return onset;
+}
+
+bool marks_can_be_read(const struct trace *trace, const char *phase, uint64_t from_ns)
+{
+	struct steps steps = steps_from(trace, phase, from_ns);
+	struct mark_reading reading;
+	size_t count = 0, n_home = 0;
+
+	for (; mark_reading_next(&steps, &reading); count++)
+		n_home += reading.home;
+	return count >= FEWEST_MARKS && n_home > count / 2;
+}

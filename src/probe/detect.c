@@ -1,0 +1,197 @@
+/* Is it SMR? Cheap evidence first; small writes fill the drive's map only while doubt remains. */
+#include "analysis/signs.h"
+#include "probe/baseline.h"
+#include "probe/fill.h"
+#include "probe/probe.h"
+#include "probe/survey.h"
+
+#define FIRST_DURABLE_WRITES UINT64_C(192)
+/* Enough for three stalls of the longest known journal period, 240. */
+#define MORE_DURABLE_WRITES UINT64_C(576)
+#define SURVEY_SECONDS 20.0
+#define SUSTAIN_SECONDS 30.0
+/* The largest published map has 368,795 entries. */
+#define MOST_SMALL_WRITES (UINT64_C(1) << 20)
+/* Wider adds little evidence, and every band that is touched adds to the idle time owed. */
+#define WIDEST_EXHAUST_BYTES (2 * TIB)
+#define FLOOD_BYTES (512 * MIB)
+#define EXPECTED_SECONDS 120.0
+
+struct detect_settings {
+	double time_seconds;
+	bool may_write;
+};
+
+static const struct detect_settings defaults = {.time_seconds = 900};
+
+static const struct option options[] = {
+    {"time", OPTION_DURATION, offsetof(struct detect_settings, time_seconds),
+     "stop after this long, with the answer so far (default 15m)", .min = 1},
+    {0},
+};
+
+static uint64_t small_bytes(const struct drive *drive)
+{
+	return (uint64_t)small_transfer_blocks(drive) * drive_identity(drive)->block_bytes;
+}
+
+static int plan(void *context, const struct drive *drive, bool consented, struct probe_plan *plan,
+                struct error *err)
+{
+	struct detect_settings *settings = context;
+	struct survey_range range = {0};
+
+	if (survey_range_plan(drive, &range, err))
+		return -1;
+	/* A RAID volume gets no verdict, so there is nothing to destroy it for. */
+	settings->may_write = consented && !drive_identity(drive)->raid_volume;
+	plan->writes = plan->needs_random_writes = settings->may_write;
+	plan->span_bytes = range.span_bytes;
+	plan->most_bytes = settings->may_write ? 2 * MOST_SMALL_WRITES * small_bytes(drive) + GIB
+	                                       : BASELINE_READS * small_bytes(drive);
+	plan->expected_seconds =
+	    MIN(settings->time_seconds, settings->may_write ? EXPECTED_SECONDS : BASELINE_SECONDS);
+	return 0;
+}
+
+struct detection {
+	struct session *session;
+	struct survey_range range;
+	double time_seconds;
+	struct signs signs;
+};
+
+/* What a step may take: a share of the time left, so that a short --time leaves some for each. */
+static double allowance(const struct detection *detection, double share, double most_seconds)
+{
+	double left = detection->time_seconds - seconds_from_ns(session_now_ns(detection->session));
+
+	return CLAMP(share * left, 0, most_seconds);
+}
+
+static int take_stock(struct detection *detection, struct error *err)
+{
+	struct evidence evidence = session_evidence(detection->session);
+
+	return signs_read(&evidence, &detection->signs, err);
+}
+
+static int fill_for(struct detection *detection, struct fill fill, struct error *err)
+{
+	struct cliff cliff;
+
+	if (fill.most_seconds <= 0)
+		return 0;
+	fill.sync = FILL_SYNC_NONE;
+	fill.span_bytes = MIN(detection->range.span_bytes, WIDEST_EXHAUST_BYTES);
+	return fill_run(detection->session, &fill, &cliff, err) ? -1 : take_stock(detection, err);
+}
+
+/* Reads were instant. Unless flushes are too, the drive's buffer is flooded before reading back. */
+static int find_platter(struct detection *detection, struct error *err)
+{
+	uint64_t small = small_bytes(session_drive(detection->session));
+	struct fill flood = {.phase = "flood",
+	                     .chunk_bytes =
+	                         MIN(MIB / small * small + small, detection->range.span_bytes),
+	                     .pattern = FILL_SEQUENTIAL,
+	                     .most_bytes = FLOOD_BYTES / small * small + small,
+	                     .most_seconds = allowance(detection, 0.25, SURVEY_SECONDS),
+	                     .progress_from = 0.1,
+	                     .progress_to = 0.15};
+
+	if (detection->signs.durable.placement != PLACEMENT_INSTANT && fill_for(detection, flood, err))
+		return -1;
+	if (baseline_read_back(detection->session, allowance(detection, 0.5, BASELINE_SECONDS), err))
+		return -1;
+	return take_stock(detection, err);
+}
+
+static int write_durably(struct detection *detection, uint64_t count, double share,
+                         struct error *err)
+{
+	if (survey_durable_writes(detection->session, detection->range, count,
+	                          allowance(detection, share, SURVEY_SECONDS), err))
+		return -1;
+	return take_stock(detection, err);
+}
+
+static int write_small(struct detection *detection, struct error *err)
+{
+	const struct signs *signs = &detection->signs;
+	struct fill fill = {.chunk_bytes = small_bytes(session_drive(detection->session)),
+	                    .most_chunks = MOST_SMALL_WRITES,
+	                    .progress_from = 0.25,
+	                    .progress_to = 1};
+
+	/* Buffered writes share journal entries, and so reach the end of the map soonest. */
+	setting_try_on(detection->session, SETTING_WRITE_CACHE);
+	if (signs->durable.placement == PLACEMENT_IN_PLACE && !signs->fragments.n_shuttling) {
+		fill.phase = PHASE_SUSTAIN;
+		fill.most_seconds = allowance(detection, 1, SUSTAIN_SECONDS);
+		if (fill_for(detection, fill, err))
+			return -1;
+		if (signs_conclude(signs).state == FINDING_MEASURED)
+			return 0;
+	}
+	fill.phase = PHASE_EXHAUST;
+	fill.stop_at_cliff = true;
+	fill.most_seconds = allowance(detection, 1, INFINITY);
+	return fill_for(detection, fill, err);
+}
+
+static int measure_writes(struct detection *detection, struct error *err)
+{
+	const struct signs *signs = &detection->signs;
+
+	session_progress(detection->session, "writing", 0.05);
+	if (write_durably(detection, FIRST_DURABLE_WRITES, 0.3, err))
+		return -1;
+	if (signs->platter.kind == PLATTER_UNKNOWN && find_platter(detection, err))
+		return -1;
+	if (signs->platter.kind != PLATTER_ROTATING)
+		return 0;
+	if (signs->durable.placement != PLACEMENT_IN_PLACE &&
+	    write_durably(detection, MORE_DURABLE_WRITES, 0.6, err))
+		return -1;
+	session_progress(detection->session, "writing", 0.2);
+	if (survey_fragments(detection->session, detection->range, 2,
+	                     allowance(detection, 0.9, 2 * SURVEY_SECONDS), err) ||
+	    take_stock(detection, err))
+		return -1;
+	return write_small(detection, err);
+}
+
+static int run(struct session *session, const void *context, struct error *err)
+{
+	const struct detect_settings *settings = context;
+	const struct identity *identity = drive_identity(session_drive(session));
+	struct detection detection = {session, .time_seconds = settings->time_seconds};
+	const struct platter *platter = &detection.signs.platter;
+
+	node_set_bool(session_observations(session), OBSERVED_MAY_WRITE, settings->may_write);
+	/* A TRIM would change what some SMR drives do next, and is never sent. */
+	node_set_bool(session_observations(session), "trim_sent", false);
+	/* A host-managed drive may refuse reads of unwritten space, and has answered already. */
+	if (identity->raid_volume || identity->declared == DECLARED_HOST_MANAGED)
+		return 0;
+	session_progress(session, "reading", 0);
+	if (survey_range_plan(session_drive(session), &detection.range, err) ||
+	    session_checkpoint(session, err) ||
+	    baseline_read(
+	        session, allowance(&detection, settings->may_write ? 0.3 : 1, BASELINE_SECONDS), err) ||
+	    take_stock(&detection, err))
+		return -1;
+	bool may_be_platter = platter->kind == PLATTER_ROTATING ||
+	                      (platter->kind == PLATTER_UNKNOWN && platter->instant_reads);
+	return settings->may_write && may_be_platter ? measure_writes(&detection, err) : 0;
+}
+
+const struct probe detect_probe = {
+    .name = "detect",
+    .options = options,
+    .settings_size = sizeof(struct detect_settings),
+    .defaults = &defaults,
+    .plan = plan,
+    .run = run,
+};

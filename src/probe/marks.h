@@ -1,0 +1,20 @@
+/* Writing and reading the marks of analysis/looks.h. */
+#pragma once
+
+#include "probe/session.h"
+
+/* The room that a mark needs: its two halves, and a third for marks_idle(). */
+uint64_t mark_blocks(const struct drive *drive);
+
+MUST_CHECK int marks_plant(struct session *session, const uint64_t *lbas, size_t count,
+                           struct error *err);
+/* Reads marks in a phase of the caller's. Evict first, if any was written or read of late. */
+MUST_CHECK int marks_read(struct session *session, const char *phase, const uint64_t *lbas,
+                          size_t count, struct error *err);
+/* Reads enough to push all else out of the drive's buffer. */
+MUST_CHECK int buffer_evict(struct session *session, struct error *err);
+/*
+ * One small write beside a mark, then idle time, then an eviction. A read may or may not restart
+ * a drive's wait for idleness; a write does, so every gap means the same.
+ */
+MUST_CHECK int marks_idle(struct session *session, uint64_t lba, double seconds, struct error *err);

@@ -1,0 +1,257 @@
+#include "probe/watch.h"
+
+#include "analysis/bands.h"
+#include "analysis/recovery.h"
+#include "base/rng.h"
+#include "base/text.h"
+#include "probe/baseline.h"
+#include "probe/marks.h"
+
+/* Teeth lie ever further from the seed, so that bands from 4 to 300 MiB resolve equally well. */
+#define COMB_TEETH 41
+#define FIRST_TOOTH_BYTES (256.0 * KIB)
+#define TOOTH_GROWTH 1.2
+/* Seeds are among the oldest chunks, but not so old that planting gets them cleaned. */
+#define SEED_AGE_FROM 0.04
+#define SEED_AGE_TO 0.14
+#define FEWEST_COMBS 4
+/* Writing to a full cache cleans it. Combs may cost this share of all the cleaning. */
+#define COMB_WORK_SHARE 0.03
+/* Later than this, the combs' own bands are being cleaned. */
+#define LAST_COMB_SHARE 0.9
+
+#define FIRST_GAP_SECONDS 4.0
+#define GAP_GROWTH 2.0
+#define GAP_GROWTH_NEAR_DELAY 1.15
+/* The share of the work for one gap: more where each gap costs a long delay. */
+#define LEAST_STEP 0.1
+#define MOST_STEP 0.35
+/* Gaps of unlike lengths tell the delay from the work. */
+#define STEP_SWING 0.4
+
+static uint64_t chunk_lba(const struct session *session, const struct fill *fill, uint64_t index)
+{
+	return fill_position(session, fill, index) /
+	       drive_identity(session_drive(session))->block_bytes;
+}
+
+/* False where the mark would leave the range that may be written. */
+static bool mark_fits(const struct session *session, const struct fill *fill, uint64_t lba)
+{
+	const struct drive *drive = session_drive(session);
+	uint32_t block_bytes = drive_identity(drive)->block_bytes;
+	uint64_t end = (fill->offset_bytes + fill->span_bytes) / block_bytes;
+
+	return lba >= fill->offset_bytes / block_bytes && lba < end && end - lba >= mark_blocks(drive);
+}
+
+static bool tooth_of(const struct session *session, const struct fill *fill, uint64_t seed,
+                     bool upwards, unsigned tooth, uint64_t *lba)
+{
+	const struct drive *drive = session_drive(session);
+	uint64_t blocks = (uint64_t)(FIRST_TOOTH_BYTES * pow(TOOTH_GROWTH, tooth)) /
+	                  drive_identity(drive)->block_bytes;
+
+	blocks -= blocks % small_transfer_blocks(drive);
+	*lba = upwards ? seed + blocks : seed - blocks;
+	return tooth < COMB_TEETH && mark_fits(session, fill, *lba);
+}
+
+static int plant_comb(struct session *session, const struct fill *fill, uint64_t seed,
+                      struct error *err)
+{
+	uint64_t lbas[2 * COMB_TEETH + 2] = {seed};
+	size_t count = 1;
+
+	for (int upwards = 0; upwards <= 1; upwards++)
+		for (unsigned tooth = 0; tooth_of(session, fill, seed, upwards, tooth, &lbas[count]);
+		     tooth++)
+			count++;
+	return marks_plant(session, lbas, count, err);
+}
+
+/* Bands shrink towards the hub, so each seed is the candidate nearest to a place of its own. */
+static uint64_t choose_seed(const struct session *session, const struct fill *fill, uint64_t from,
+                            uint64_t to, size_t comb)
+{
+	double golden = fmod(0.5 + (double)comb * (sqrt(5) - 1) / 2, 1), nearest = INFINITY;
+	double wanted = (double)fill->offset_bytes + golden * (double)fill->span_bytes;
+	uint64_t chosen = from + comb;
+
+	for (uint64_t index = from + comb; index < to; index += MOST_COMBS) {
+		double distance = fabs((double)fill_position(session, fill, index) - wanted);
+		if (distance < nearest) {
+			nearest = distance;
+			chosen = index;
+		}
+	}
+	return chunk_lba(session, fill, chosen);
+}
+
+int watch_begin(struct session *session, const struct fill *fill, const struct cliff *cliff,
+                struct error *err)
+{
+	/* Each chunk after the cliff pushed one of the oldest out. */
+	uint64_t oldest = (uint64_t)(cliff->after.bytes / (double)fill->chunk_bytes), held = cliff->at;
+	uint64_t witnesses[MOST_MARKS], seeds[MOST_COMBS];
+	size_t n_witnesses = 0, n_seeds = 0, wanted = MIN(MOST_MARKS, held);
+	double work_seconds = cliff->bytes / stretch_rate(cliff->after);
+
+	for (size_t i = 0; i < wanted; i++) {
+		witnesses[n_witnesses] =
+		    chunk_lba(session, fill, oldest + (2 * i + 1) * held / (2 * wanted));
+		n_witnesses += mark_fits(session, fill, witnesses[n_witnesses]);
+	}
+	if (marks_plant(session, witnesses, n_witnesses, err))
+		return -1;
+	uint64_t comb_deadline_ns =
+	    session_now_ns(session) + ns_from_seconds(COMB_WORK_SHARE * work_seconds);
+	for (size_t comb = 0;
+	     comb < MOST_COMBS && (comb < FEWEST_COMBS || session_now_ns(session) < comb_deadline_ns);
+	     comb++) {
+		uint64_t seed = choose_seed(session, fill, oldest + (uint64_t)(SEED_AGE_FROM * held),
+		                            oldest + (uint64_t)(SEED_AGE_TO * held), comb);
+		if (!mark_fits(session, fill, seed))
+			continue;
+		seeds[n_seeds++] = seed;
+		if (plant_comb(session, fill, seed, err))
+			return -1;
+	}
+	double from_seconds = seconds_from_ns(session_now_ns(session));
+	if (buffer_evict(session, err) ||
+	    marks_read(session, PHASE_WITNESS, witnesses, n_witnesses, err) ||
+	    marks_read(session, PHASE_SEED, seeds, n_seeds, err))
+		return -1;
+	node_set_real(session_observations(session), OBSERVED_WATCH_FROM, from_seconds);
+	return session_checkpoint(session, err);
+}
+
+static void read_looks(const struct session *session, const char *phase, const char *observation,
+                       struct looks *looks)
+{
+	struct evidence evidence = session_evidence(session);
+
+	looks_since(&evidence, phase, observation, looks);
+}
+
+bool watch_begun(const struct session *session)
+{
+	struct looks witnesses;
+
+	read_looks(session, PHASE_WITNESS, OBSERVED_WATCH_FROM, &witnesses);
+	return looks_show_cache(&witnesses);
+}
+
+static int read_tooth(struct session *session, const char *phase, uint64_t lba, bool *home,
+                      struct error *err)
+{
+	size_t first = session_evidence(session).trace->n_samples;
+	struct mark_reading reading;
+
+	if (marks_read(session, phase, &lba, 1, err))
+		return -1;
+	struct steps steps = steps_of(session_evidence(session).trace, phase);
+	steps.next = first;
+	*home = mark_reading_next(&steps, &reading) && reading.home;
+	return 0;
+}
+
+static int walk_comb(struct session *session, const struct fill *fill, size_t comb, uint64_t seed,
+                     struct error *err)
+{
+	char phase[32];
+	uint64_t lba;
+	bool home;
+
+	text_format(phase, sizeof phase, PHASE_COMB_FORMAT, comb);
+	if (trace_find_phase(session_evidence(session).trace, phase) >= 0)
+		return 0;
+	if (read_tooth(session, phase, seed, &home, err))
+		return -1;
+	for (int upwards = 0; upwards <= 1; upwards++) {
+		unsigned n_cached = 0;
+		for (unsigned tooth = 0;
+		     n_cached < COMB_EDGE_MARKS && tooth_of(session, fill, seed, upwards, tooth, &lba);
+		     tooth++) {
+			if (read_tooth(session, phase, lba, &home, err))
+				return -1;
+			n_cached = home ? 0 : n_cached + 1;
+		}
+	}
+	return 0;
+}
+
+static int look(struct session *session, const struct fill *fill, struct looks *witnesses,
+                struct error *err)
+{
+	struct looks seeds;
+
+	if (marks_read(session, PHASE_WITNESS, witnesses->lbas, witnesses->n_marks, err))
+		return -1;
+	read_looks(session, PHASE_WITNESS, OBSERVED_WATCH_FROM, witnesses);
+	read_looks(session, PHASE_SEED, OBSERVED_WATCH_FROM, &seeds);
+	if (looks_clean_share(witnesses) > LAST_COMB_SHARE || looks_clean_share(&seeds) >= 1)
+		return 0;
+	if (marks_read(session, PHASE_SEED, seeds.lbas, seeds.n_marks, err))
+		return -1;
+	read_looks(session, PHASE_SEED, OBSERVED_WATCH_FROM, &seeds);
+	for (size_t comb = 0; comb < MIN(seeds.n_marks, MOST_COMBS); comb++)
+		if (seeds.cleaned_at[comb] && seeds.cleaned_at[comb] < MOST_LOOKS &&
+		    walk_comb(session, fill, comb, seeds.lbas[comb], err))
+			return -1;
+	return 0;
+}
+
+int watch_resume(struct session *session, const struct fill *fill, struct error *err)
+{
+	struct looks witnesses;
+
+	read_looks(session, PHASE_WITNESS, OBSERVED_WATCH_FROM, &witnesses);
+	return buffer_evict(session, err) ? -1 : look(session, fill, &witnesses, err);
+}
+
+/* `known` is when cleaning began while the run waited for a clean cache. */
+static double next_gap(const struct looks *witnesses, struct onset known)
+{
+	struct recovery recovery = recovery_fit(witnesses, known.cleaning_seconds);
+	double longest = 0;
+
+	for (size_t i = 0; i < witnesses->count; i++)
+		longest = MAX(longest, witnesses->at[i].gap_seconds);
+	double bold = MAX(GAP_GROWTH * longest, FIRST_GAP_SECONDS);
+	if (recovery.found) {
+		double step = CLAMP(LEAST_STEP + recovery.delay_seconds / recovery.work_seconds, LEAST_STEP,
+		                    MOST_STEP);
+		step *= witnesses->count % 2 ? 1 + STEP_SWING : 1 - STEP_SWING;
+		return MIN(recovery.delay_seconds + step * recovery.work_seconds, bold);
+	}
+	if (!(longest < known.cleaning_seconds))
+		return bold;
+	/* Creep up on the delay, or a short spell of work may pass between two looks. */
+	double careful = GAP_GROWTH_NEAR_DELAY * MAX(longest, known.quiet_seconds);
+	return CLAMP(careful, FIRST_GAP_SECONDS, GAP_GROWTH * bold);
+}
+
+int watch_run(struct session *session, const struct fill *fill, double deadline_seconds,
+              struct error *err)
+{
+	struct looks witnesses;
+
+	read_looks(session, PHASE_SETTLE, OBSERVED_SETTLE_FROM, &witnesses);
+	struct onset known = looks_onset(&witnesses);
+	read_looks(session, PHASE_WITNESS, OBSERVED_WATCH_FROM, &witnesses);
+	if (!looks_show_cache(&witnesses))
+		return 0;
+	while (!looks_end_clean(&witnesses) && witnesses.count < MOST_LOOKS) {
+		double left = deadline_seconds - seconds_from_ns(session_now_ns(session));
+		if (left <= 0 || !mark_fits(session, fill, witnesses.lbas[0]))
+			break;
+		session_progress(session, "idling",
+		                 fill->progress_to +
+		                     (1 - fill->progress_to) * looks_clean_share(&witnesses));
+		if (marks_idle(session, witnesses.lbas[0], fmin(next_gap(&witnesses, known), left), err) ||
+		    look(session, fill, &witnesses, err))
+			return -1;
+	}
+	return 0;
+}

@@ -1,0 +1,25 @@
+#include "report/view.h"
+
+void detect_view(struct page *page, struct node result)
+{
+	static const struct field claims[] = {
+	    {"The drive declares", "declared_recording"},
+	    {"The model list says", "listed_recording"},
+	    {"Listed in", "listed_source"},
+	    {0},
+	};
+
+	if (node_has(result, "next_command")) {
+		page_paragraph(page, "To measure it, if everything on the drive may be lost:");
+		page_code(page, "%s", node_text(result, "next_command", ""));
+	}
+	page_heading(page, "Claims, not measured");
+	page_facts(page, result, claims);
+	if (node_count(node_get(result, "evidence")))
+		page_heading(page, "Evidence");
+	node_each (row, node_get(result, "evidence"))
+		page_figure(page, &(struct figure){.label = node_text(row.value, "test", ""),
+		                                   .value = node_text(row.value, "shows", ""),
+		                                   .why = node_text(row.value, "observed", "")});
+	view_findings(page, result);
+}
