@@ -240,6 +240,7 @@ void page_table(struct page *page, struct node rows, const struct field *columns
 void page_chart(struct page *page, struct chart *chart)
 {
 	flush_grid(page);
+	text_sanitize(chart->subject, sizeof chart->subject, chart->subject, strlen(chart->subject));
 	if (page->backend->chart && chart_finish(chart)) {
 		page->backend->chart(page, chart);
 		page->previous = BLOCK_CHART;

@@ -84,7 +84,6 @@ void page_table(struct page *page, struct node rows, const struct field *columns
 void page_plot(struct page *page, enum plot plot, struct node result);
 /* Every chart that two or more of the array `results` can share. */
 void page_overlays(struct page *page, struct node results);
-bool results_overlay(struct node results);
 /* Any other chart. This finishes it, draws it unless it is empty, and cleans it up. */
 void page_chart(struct page *page, struct chart *chart);
 /* What follows starts a new sheet: a card on screen, a page in print. */

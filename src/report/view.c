@@ -54,8 +54,13 @@ void result_title(char *out, size_t size, struct node result)
 			            capacity_text(node_real(drive, "user_capacity.bytes", NAN)).s);
 		if (node_text(drive, "serial_number", "")[0])
 			text_append(text, sizeof text, ", serial %s", node_text(drive, "serial_number", ""));
-	} else if (node_has(result, "source")) {
-		field_text(text, sizeof text, result, &(struct field){.path = "source"});
+	} else {
+		/* Folders stay out: a page is passed on, and they say nothing of the drive. */
+		node_each (file, node_get(result, "source.files")) {
+			const char *path = node_text(file.value, NULL, ""), *slash = strrchr(path, '/');
+			text_append(text, sizeof text, "%s%s", file.index ? ", " : "",
+			            slash ? slash + 1 : path);
+		}
 	}
 	text_sanitize(out, size, text, strlen(text));
 }
@@ -96,12 +101,10 @@ static void show_advice(struct page *page, struct node advice)
 	if (node_count(advice))
 		page_heading(page, "Advice");
 	node_each (row, advice) {
-		const char *text = node_text(row.value, "text", "");
-		const char *assumes = node_text(row.value, "assumes", "");
-		if (assumes[0])
-			page_item(page, "%s (Assumes: %s)", text, assumes);
-		else
-			page_item(page, "%s", text);
+		char note[1024] = "";
+		if (node_text(row.value, "assumes", "")[0])
+			text_format(note, sizeof note, "Assumes: %s", node_text(row.value, "assumes", ""));
+		page_item_with_note(page, node_text(row.value, "text", ""), note);
 	}
 }
 
@@ -133,7 +136,9 @@ void view_result(struct page *page, struct node result)
 		page_mark_simulated(page);
 	result_title(title, sizeof title, result);
 	if (title[0])
-		page_section(page, NULL, "%s", title);
+		page_section(page, node_text(result, "anchor", NULL), "%s", title);
+	if (node_has(result, "subtitle"))
+		page_aside(page, "%s", node_text(result, "subtitle", ""));
 	show_state(page, result);
 	view_verdict(page, result);
 	if (node_has(result, "summary"))

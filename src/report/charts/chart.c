@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "base/thinner.h"
 
 /* About one to a pixel. */
 #define SLICES 800
@@ -69,32 +70,10 @@ void chart_point(struct chart *chart, double x, double y)
 	chart_span(chart, x, y, y);
 }
 
-size_t thinner_feed(struct thinner *thinner, const struct point *point, struct point out[2])
-{
-	double slice = point ? floor(point->x / thinner->slice_width) : NAN;
-	size_t count = 0;
-
-	if (thinner->filled && slice != thinner->slice) {
-		bool low_first = thinner->low.x <= thinner->high.x;
-		out[count++] = low_first ? thinner->low : thinner->high;
-		if (thinner->low.y != thinner->high.y)
-			out[count++] = low_first ? thinner->high : thinner->low;
-		thinner->filled = false;
-	}
-	if (!point || isnan(point->y))
-		return count;
-	if (!thinner->filled || point->y < thinner->low.y)
-		thinner->low = *point;
-	if (!thinner->filled || point->y > thinner->high.y)
-		thinner->high = *point;
-	thinner->slice = slice;
-	thinner->filled = true;
-	return count;
-}
-
 static void thin(struct series *series)
 {
-	double width = series->points[series->n_points - 1].x - series->points[0].x;
+	struct point *points = series->points;
+	double width = points[series->n_points - 1].x - points[0].x;
 	struct thinner thinner = {.slice_width = width / SLICES};
 	size_t kept = 0;
 
@@ -102,10 +81,11 @@ static void thin(struct series *series)
 	    series->kind == SERIES_BAND || series->kind == SERIES_DOTS)
 		return;
 	for (size_t i = 0; i <= series->n_points; i++) {
-		struct point out[2];
-		size_t n = thinner_feed(&thinner, i < series->n_points ? &series->points[i] : NULL, out);
-		memcpy(series->points + kept, out, n * sizeof *out);
-		kept += n;
+		struct xy out[2];
+		size_t n = thinner_feed(
+		    &thinner, i < series->n_points ? &(struct xy){points[i].x, points[i].y} : NULL, out);
+		for (size_t k = 0; k < n; k++)
+			points[kept++] = (struct point){out[k].x, out[k].y, out[k].y};
 	}
 	series->n_points = kept;
 }

@@ -98,14 +98,3 @@ void chart_cleanup(struct chart *chart);
 
 bool chart_has(const struct chart *chart, enum series_kind kind);
 bool series_is_labelled_in_place(const struct series *series);
-
-/* Keeps the lowest and the highest point of each slice of x, so that no spike is lost. */
-struct thinner {
-	double slice_width;
-	double slice;
-	struct point low, high;
-	bool filled;
-};
-
-/* Gives the points of the slice that `point` closes, or of the last one for NULL: up to two. */
-size_t thinner_feed(struct thinner *thinner, const struct point *point, struct point out[2]);

@@ -1,4 +1,4 @@
-/* Plots of the persistent cache. A report adds "detail" to a result; see report/detail.h. */
+/* Plots of the persistent cache. A report adds "detail" to a result; see analysis/detail.h. */
 #include <math.h>
 
 #include "base/text.h"
@@ -31,6 +31,20 @@ static void draw_rates(struct chart *chart, const struct layer *layer, struct no
 	chart_rows(chart, node_get(rates, "smooth"), x_key, "rate");
 }
 
+/* A chart that stands alone must say what was written. */
+static void name_workload(struct chart *chart, struct node settings)
+{
+	if (node_has(settings, "chunk_bytes"))
+		text_append(chart->subject, sizeof chart->subject, "; chunks of %s",
+		            size_text(node_real(settings, "chunk_bytes", NAN)).s);
+	if (node_has(settings, "pattern"))
+		text_append(chart->subject, sizeof chart->subject, ", %s",
+		            node_text(settings, "pattern", ""));
+	if (node_has(settings, "sync"))
+		text_append(chart->subject, sizeof chart->subject, ", sync %s",
+		            node_text(settings, "sync", ""));
+}
+
 static void draw_throughput(struct chart *chart, const struct layer *layer)
 {
 	struct node result = layer->result, detail = node_get(result, "detail");
@@ -53,6 +67,7 @@ static void draw_throughput(struct chart *chart, const struct layer *layer)
 		chart_point(chart, cliff, 0);
 		return;
 	}
+	name_workload(chart, node_get(result, "settings"));
 	chart_event(chart, cliff, "cliff at", size_text(cliff).s);
 	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall, every %s chunks",
 	             number_text(finding_value(result, "journal_period")).s);
@@ -135,8 +150,6 @@ static void draw_latency(struct chart *chart, const struct layer *layer)
 
 	draw_histogram(chart, node_get(latency, "before"), 0, split ? "before the cliff" : "whole run");
 	draw_histogram(chart, node_get(latency, "after"), 1, "after the cliff");
-	text_copy(chart->caption, sizeof chart->caption,
-	          "Each line runs from its fastest chunk to its slowest.");
 }
 
 const struct plot_kind latency_plot = {
@@ -145,7 +158,7 @@ const struct plot_kind latency_plot = {
     "Latency distribution",
     "detail.latency.before.bins",
     {"Time for a chunk", QUANTITY_SECONDS, SPACING_DECADES},
-    {"Share of chunks", QUANTITY_SHARE},
+    {"Share of chunks", QUANTITY_SHARE, SPACING_DECADES},
     draw_latency,
 };
 

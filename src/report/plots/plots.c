@@ -74,14 +74,6 @@ static size_t count_sharing(const struct plot_kind *kind, struct node results)
 	return count;
 }
 
-bool results_overlay(struct node results)
-{
-	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if (count_sharing(kinds[i], results) > 1)
-			return true;
-	return false;
-}
-
 static void draw_overlay(struct page *page, const struct plot_kind *kind, struct node results,
                          size_t count)
 {

@@ -1,0 +1,13 @@
+/* What `report` is given, turned into results. */
+#pragma once
+
+#include "cli/command.h"
+
+#define REPORT_MOST_RESULTS 1000
+
+/*
+ * Appends to the array `results` one result for each run, log, capture or drive among the
+ * operands, each with its "input". Only one record is in memory at a time.
+ */
+MUST_CHECK int report_read_inputs(const struct invocation *invocation, double ema_alpha,
+                                  struct node results, struct error *err);
