@@ -34,6 +34,14 @@ bool path_is_folder(const char *path)
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool folder_holds(const char *folder, const char *name)
+{
+	char path[PATH_MAX];
+	struct error ignored;
+
+	return !path_join(path, folder, name, &ignored) && path_exists(path);
+}
+
 static int read_all(int fd, const char *path, char *bytes, size_t *length, struct error *err)
 {
 	size_t used = 0;

@@ -11,6 +11,7 @@ MUST_CHECK int path_join(char out[PATH_MAX], const char *folder, const char *nam
                          struct error *err);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
+bool folder_holds(const char *folder, const char *name);
 
 /* Reads a regular file of up to `limit` bytes and adds a NUL. The caller frees `*bytes`. */
 MUST_CHECK int file_read(const char *path, size_t limit, char **bytes, size_t *length,

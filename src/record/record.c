@@ -27,9 +27,10 @@ struct evidence record_evidence(const struct record *record)
 void record_describe(const struct record *record, struct node result)
 {
 	static const char *const keys[] = {
-	    "kind",          "simulated",        "source",       "state", "stopped_by", "started_at",
-	    "drive_seconds", "bytes_written",    "bytes_read",   "seed",  "drive",      "host",
-	    "settings",      "changed_settings", "observations", "notes",
+	    "kind",         "simulated",     "source",        "state",      "stopped_by",
+	    "started_at",   "drive_seconds", "bytes_written", "bytes_read", "seed",
+	    "drive_name",   "drive",         "host",          "settings",   "changed_settings",
+	    "observations", "notes",
 	};
 	struct node header = tree_root(record->header);
 

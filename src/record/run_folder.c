@@ -25,17 +25,9 @@
 /* Stored for people and scripts that read run.json; sgsmr itself analyses the trace afresh. */
 static const char *const conclusions[] = {"summary", "findings", "verdict", "reasons"};
 
-static bool holds(const char *folder, const char *name)
-{
-	char path[PATH_MAX];
-	struct error ignored;
-
-	return !path_join(path, folder, name, &ignored) && path_exists(path);
-}
-
 bool run_folder_exists(const char *path)
 {
-	return holds(path, HEADER_FILE);
+	return folder_holds(path, HEADER_FILE);
 }
 
 /* The header of a killed run is as old as its last checkpoint; the trace knows more. */
@@ -91,7 +83,7 @@ int run_folder_read(const char *path, struct record *record, struct error *err)
 
 	if (read_header(path, record, err) || path_join(trace_path, path, TRACE_FILE, err))
 		return -1;
-	if (!holds(path, TRACE_FILE) && holds(path, TRACE_FILE ".gz"))
+	if (!folder_holds(path, TRACE_FILE) && folder_holds(path, TRACE_FILE ".gz"))
 		text_append(trace_path, sizeof trace_path, ".gz");
 	if (lines_open(trace_path, LARGEST_TRACE_FILE, &lines, err))
 		return -1;

@@ -1,0 +1,22 @@
+/* Turns what users name into results: runs, logs, captures, drives, and folders of any of them. */
+#pragma once
+
+#include "base/progress.h"
+#include "record/logs/log.h"
+
+#define GATHER_MOST_RESULTS 20000
+
+struct gathering {
+	const struct log_hints *hints;
+	bool measure_drives; /* also run `zones` and `iops`, which only read, on a named drive */
+	struct observer observer;
+};
+
+/*
+ * Appends to the array `results`, each with its "input". A drive or a capture gives its identity
+ * and its health. Finding nothing is an error.
+ */
+MUST_CHECK int results_gather(const char *name, const struct gathering *how, struct node results,
+                              struct error *err);
+/* Whether the name is of a drive or a capture, and not of a run, a log or a folder of runs. */
+bool names_a_drive(const char *name);

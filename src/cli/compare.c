@@ -1,0 +1,104 @@
+#include "profile/compare.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "api/gather.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "profile/figures.h"
+#include "profile/library.h"
+
+struct compare_settings {
+	bool measure;
+};
+
+static const struct option options[] = {
+    {"measure", OPTION_FLAG, offsetof(struct compare_settings, measure),
+     "also run zones and iops on a named drive; this only reads, and takes minutes"},
+    {0},
+};
+
+static bool names_a_profile(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	if (names_a_drive(name) || text_equal(name, "-"))
+		return false;
+	return (dot && strcasecmp(dot, ".ini") == 0) || (!path_exists(name) && !strchr(name, '/'));
+}
+
+/* A side that mixes models has no figure that means anything. */
+static int describe_runs(struct node runs, struct node shown, struct error *err)
+{
+	node_each (run, runs) {
+		const char *model = node_text(result_identity(run.value), "model_name", NULL);
+		bool simulated = node_bool(run.value, "simulated", false);
+		if (run.index && simulated != node_bool(shown, "simulated", false))
+			return error_set(err, ERROR_USAGE, "%s mixes simulated and real drives",
+			                 node_text(shown, "input", ""));
+		if (model && node_has(shown, "model") && !node_text_is(shown, "model", model))
+			return error_set(err, ERROR_USAGE, "%s holds more than one model: %s and %s",
+			                 node_text(shown, "input", ""), node_text(shown, "model", ""), model);
+		if (model)
+			node_set_text(shown, "model", model);
+		node_set_bool(shown, "simulated", simulated);
+	}
+	return 0;
+}
+
+static int load_side(const struct invocation *invocation, const char *name, struct node side,
+                     struct node shown, struct error *err)
+{
+	struct gathering how = {
+	    .hints = &invocation->log_hints,
+	    .measure_drives = ((const struct compare_settings *)invocation->settings)->measure,
+	    .observer = invocation->observer,
+	};
+
+	node_set_text(shown, "input", name);
+	if (!names_a_profile(name)) {
+		struct node runs = node_array(side, "results");
+		return results_gather(name, &how, runs, err) ? -1 : describe_runs(runs, shown, err);
+	}
+	if (profile_named(name, invocation->profiles, node_object(side, "profile"), err))
+		return -1;
+	node_set_copy(shown, "model", node_get(side, "profile.model"));
+	node_set_copy(shown, "simulated", node_get(side, "profile.simulated"));
+	return 0;
+}
+
+static int compare(struct invocation *invocation, struct node result, struct error *err)
+{
+	struct tree *work;
+
+	if (tree_new(&work, err))
+		return -1;
+	struct node a = node_object(tree_root(work), "a"), b = node_object(tree_root(work), "b");
+	int rc = -1;
+	if (!load_side(invocation, invocation->operands[0], a, node_object(result, "a"), err) &&
+	    !load_side(invocation, invocation->operands[1], b, node_object(result, "b"), err))
+		rc = compare_sides(a, b, result, err);
+	node_set_bool(result, "simulated",
+	              node_bool(result, "a.simulated", false) ||
+	                  node_bool(result, "b.simulated", false));
+	tree_free(work);
+	return rc;
+}
+
+const struct cli_command compare_command = {
+    .name = "compare",
+    .operands = "A B",
+    .min_operands = 2,
+    .max_operands = 2,
+    .summary = "two drives or models side by side",
+    .description = "A and B are drives, runs, logs, captures, folders of runs, or profiles (a file "
+                   "or a model's name). Shows how identity and capabilities differ, and the change "
+                   "from A to B in each figure, marking changes that lie inside the noise.",
+    .example = "sgsmr compare sim:WD3000GLFS sim:WD6000HLHX --measure",
+    .takes = TAKES_PROFILES | TAKES_LOG_HINTS,
+    .options = options,
+    .settings_size = sizeof(struct compare_settings),
+    .run = compare,
+};

@@ -1,0 +1,67 @@
+#include "base/text.h"
+#include "report/view.h"
+
+static void show_side(struct page *page, const char *label, struct node side)
+{
+	page_fact(page, label, "%s%s%s%s", node_text(side, "input", ""),
+	          node_has(side, "model") ? ": " : "", node_text(side, "model", ""),
+	          node_bool(side, "simulated", false) ? " (simulated)" : "");
+}
+
+static void side_text(char *out, size_t size, struct node row, const char *key)
+{
+	const char *name = node_text(row, "name", "");
+
+	if (!node_has(row, key))
+		text_copy(out, size, "not reported");
+	else
+		field_text(
+		    out, size, row,
+		    &(struct field){name, key,
+		                    text_equal(name, "capacity_bytes") ? FIELD_CAPACITY : FIELD_PLAIN});
+}
+
+static void show_difference(struct page *page, struct node row)
+{
+	const char *name = node_text(row, "name", "");
+	char a[256], b[256];
+
+	if (!node_has(row, "added") && !node_has(row, "removed")) {
+		side_text(a, sizeof a, row, "a");
+		side_text(b, sizeof b, row, "b");
+		page_fact(page, name, "%s -> %s", a, b);
+		return;
+	}
+	value_text(a, sizeof a, node_get(row, "added"), UNIT_NONE);
+	value_text(b, sizeof b, node_get(row, "removed"), UNIT_NONE);
+	if (node_has(row, "added"))
+		page_fact(page, name, "B adds %s", a);
+	if (node_has(row, "removed"))
+		page_fact(page, name, "B lacks %s", b);
+}
+
+void compare_view(struct page *page, struct node result)
+{
+	static const struct field columns[] = {
+	    {"Figure", "name"},
+	    {"Block", "when.block_bytes"},
+	    {"Chunk", "when.chunk_bytes"},
+	    {"A", "a_text"},
+	    {"B", "b_text"},
+	    {"Change", "shown"},
+	    {0},
+	};
+
+	show_side(page, "A", node_get(result, "a"));
+	show_side(page, "B", node_get(result, "b"));
+	if (node_count(node_get(result, "differences")))
+		page_heading(page, "Identity and capabilities, from A to B");
+	node_each (row, node_get(result, "differences"))
+		show_difference(page, row.value);
+	if (node_count(node_get(result, "figures")))
+		page_heading(page, "Figures");
+	node_each (row, node_get(result, "figures"))
+		node_set_format(row.value, "shown", "%+.1f%%%s", node_real(row.value, "change_percent", 0),
+		                node_bool(row.value, "within_noise", false) ? " (noise)" : "");
+	page_table(page, node_get(result, "figures"), columns);
+}

@@ -1,0 +1,78 @@
+#include "report/view.h"
+
+void profile_list_view(struct page *page, struct node result)
+{
+	static const struct field columns[] = {
+	    {"Model", "model"},         {"Firmware", "firmware"}, {"Recording", "recording"},
+	    {"Figures on", "sections"}, {"From", "place"},        {0},
+	};
+
+	page_table(page, node_get(result, "profiles"), columns);
+}
+
+static bool same_heading(struct node a, struct node b)
+{
+	static const char *const keys[] = {"section", "when_text", "origin_text", "source"};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (!node_equal(node_get(a, keys[i]), node_get(b, keys[i])))
+			return false;
+	return true;
+}
+
+void profile_show_view(struct page *page, struct node result)
+{
+	static const struct field facts[] = {{"Model", "model"},
+	                                     {"Firmware", "firmware"},
+	                                     {"About", "description"},
+	                                     {"File", "path"},
+	                                     {0}};
+	struct node previous = {0};
+
+	page_facts(page, result, facts);
+	node_each (figure, node_get(result, "figures")) {
+		if (!same_heading(figure.value, previous)) {
+			page_heading(page, "%s (%s)", node_text(figure.value, "section", ""),
+			             node_text(figure.value, "origin_text", ""));
+			if (node_text(figure.value, "when_text", "")[0])
+				page_fact(page, "when", "%s", node_text(figure.value, "when_text", ""));
+			if (node_has(figure.value, "source"))
+				page_fact(page, "source", "%s", node_text(figure.value, "source", ""));
+		}
+		page_fact(page, node_text(figure.value, "name", ""), "%s",
+		          node_text(figure.value, "expected_text", ""));
+		previous = figure.value;
+	}
+}
+
+void profile_learn_view(struct page *page, struct node result)
+{
+	profile_show_view(page, result);
+}
+
+void profile_check_view(struct page *page, struct node result)
+{
+	static const struct field columns[] = {
+	    {"Figure", "name"},
+	    {"Block", "when.block_bytes"},
+	    {"Measured", "measured_text"},
+	    {"Expected", "expected_text"},
+	    {"Verdict", "shown", FIELD_VERDICT},
+	    {0},
+	};
+
+	node_each (run, node_get(result, "runs")) {
+		if (!node_has(run.value, "profile"))
+			continue;
+		page_heading(page, "%s", node_text(run.value, "input", ""));
+		page_fact(page, "Drive", "%s %s", node_text(run.value, "model_name", "not named"),
+		          node_text(run.value, "serial_number", ""));
+		page_fact(page, "Profile", "%s", node_text(run.value, "profile", ""));
+		node_each (row, node_get(run.value, "checks"))
+			node_set_text(row.value, "shown",
+			              node_bool(row.value, "compared", false)
+			                  ? node_text(row.value, "verdict", "")
+			                  : "not compared");
+		page_table(page, node_get(run.value, "checks"), columns);
+	}
+}
