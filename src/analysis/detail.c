@@ -1,8 +1,9 @@
 #include "analysis/detail.h"
 
-#include "analysis/cache/period.h"
+#include "analysis/cache/series.h"
 #include "base/thinner.h"
 #include "base/units.h"
+#include "record/logs/writes.h"
 #include "result/finding.h"
 
 /* A raw curve gets about one slice to a pixel. */
@@ -12,8 +13,6 @@ enum { WINDOWS_A_SIDE = 40, SMALLEST_WINDOW = 9 };
 /* From a microsecond to a day. */
 enum { BINS_A_DECADE = 16, N_BINS = 11 * BINS_A_DECADE };
 #define FIRST_BIN_SECONDS 1e-6
-/* A chunk is marked as a stall if it took this share of a typical stall longer than usual. */
-#define STALL_SHARE 0.25
 
 struct run {
 	struct chunk_series series;
@@ -157,16 +156,6 @@ static void add_histogram(const struct run *run, size_t from, size_t to, struct 
 	}
 }
 
-static size_t slowest_chunk(const struct run *run, size_t from, size_t to)
-{
-	size_t slowest = from;
-
-	for (size_t i = from; i < to; i++)
-		if (!(run->series.chunks[slowest].seconds >= run->series.chunks[i].seconds))
-			slowest = isnan(run->series.chunks[i].seconds) ? slowest : i;
-	return slowest;
-}
-
 static void add_close_up(const struct run *run, size_t from, size_t to, struct node out)
 {
 	struct curve raw =
@@ -177,51 +166,29 @@ static void add_close_up(const struct run *run, size_t from, size_t to, struct n
 	curve_add(&raw, NULL);
 }
 
-/* Marks the stalls that came, each a period after the last, and not those that were due. */
-static void add_stalls(const struct run *run, const struct period *period, struct node detail)
+/* The analysis lists only the first stalls. The shortest of those tells the rest. */
+static void add_stalls(const struct run *run, struct node listed, struct node detail)
 {
-	double slow =
-	    series_quantile(&run->series, 0, run->cliff, 0.5) + STALL_SHARE * period->stall_seconds;
-	double bytes = 0, marked_bytes = -INFINITY;
-	size_t close_from = period->first - MIN(period->first, period->chunks / 2);
-	size_t close_to = MIN(close_from + CLOSE_UP_PERIODS * period->chunks, run->cliff);
-	size_t counted = 0;
+	const struct chunk_time *chunks = run->series.chunks;
+	size_t first = MIN(node_uint(node_at(listed, 0), "chunk", 0), run->cliff);
+	size_t close_from = first - MIN(first, run->period / 2);
+	size_t close_to = MIN(close_from + CLOSE_UP_PERIODS * run->period, run->cliff);
+	double slow = INFINITY, bytes = 0, marked_bytes = -INFINITY;
 
+	node_each (stall, listed)
+		slow = fmin(slow, node_real(stall.value, "seconds", NAN));
 	add_close_up(run, close_from, close_to, node_object(detail, "close_up"));
-	for (size_t from = period->first, to = from + 1; from < run->cliff;) {
-		size_t at = slowest_chunk(run, from, MIN(to, run->cliff));
-		if (!(run->series.chunks[at].seconds > slow)) {
-			from = to;
-			to += period->chunks;
+	for (size_t i = 0; i < run->cliff; bytes += chunks[i++].bytes) {
+		if (!(chunks[i].seconds >= slow) || (i && chunks[i - 1].seconds >= slow))
 			continue;
-		}
-		bytes += series_stretch(&run->series, counted, at).bytes;
-		counted = at;
 		if (bytes - marked_bytes >= run->whole.bytes / RAW_SLICES) {
 			marked_bytes = bytes;
 			node_set_real(node_object(node_array(detail, "stalls"), NULL), "bytes",
-			              bytes + run->series.chunks[at].bytes / 2);
+			              bytes + chunks[i].bytes / 2);
 		}
-		if (at < close_to)
-			node_set_uint(node_object(node_array(detail, "close_up.stalls"), NULL), "chunk", at);
-		/* A stall may take two chunks, of which either is the slower. */
-		from = at + MAX(period->low, 2) - 1;
-		to = at + period->high + 2;
-	}
-}
-
-/* The analysis leaves out a start that went to the volatile cache, so a later start is tried too.
- */
-static void find_stalls(const struct run *run, struct node detail)
-{
-	const size_t starts[] = {0, run->cliff / 8, run->cliff / 2};
-
-	for (size_t i = 0; i < COUNT_OF(starts); i++) {
-		struct period period = period_find(&run->series, starts[i], run->cliff);
-		if (period.chunks && period.low <= run->period && run->period <= period.high) {
-			add_stalls(run, &period, detail);
-			return;
-		}
+		if (i >= close_from && i < close_to &&
+		    node_count(node_get(detail, "close_up.stalls")) < RAW_SLICES)
+			node_set_uint(node_object(node_array(detail, "close_up.stalls"), NULL), "chunk", i);
 	}
 }
 
@@ -235,8 +202,9 @@ static size_t chunk_at(const struct chunk_series *series, double bytes)
 	return index;
 }
 
-static void describe(const struct run *run, bool intervals, struct node detail)
+static void describe(const struct run *run, bool intervals, struct node result)
 {
+	struct node detail = node_object(result, "detail"), stalls = node_get(result, "stalls");
 	bool has_cliff = run->cliff < run->series.count;
 
 	add_rates(run, false, node_object(detail, "by_bytes"));
@@ -258,8 +226,8 @@ static void describe(const struct run *run, bool intervals, struct node detail)
 	add_histogram(run, 0, run->cliff, node_object(detail, "latency.before"));
 	if (has_cliff)
 		add_histogram(run, run->cliff, run->series.count, node_object(detail, "latency.after"));
-	if (run->period)
-		find_stalls(run, detail);
+	if (run->period && node_count(stalls))
+		add_stalls(run, stalls, detail);
 }
 
 int detail_add(const struct evidence *evidence, double ema_alpha, struct node result,
@@ -268,14 +236,14 @@ int detail_add(const struct evidence *evidence, double ema_alpha, struct node re
 	struct run run = {.ema_alpha = ema_alpha};
 	double period = finding_value(result, "journal_period");
 
-	if (series_build(evidence->trace, trace_find_phase(evidence->trace, "fill"), &run.series, err))
+	if (series_build(evidence->trace, trace_find_phase(evidence->trace, PHASE_FILL), &run.series,
+	                 err))
 		return -1;
 	run.whole = series_stretch(&run.series, 0, run.series.count);
 	run.cliff = chunk_at(&run.series, finding_value(result, "cache_bytes"));
 	run.period = period >= 2 && period < (double)run.series.count ? (size_t)period : 0;
 	if (run.whole.seconds > 0)
-		describe(&run, node_bool(evidence->observations, "intervals", false),
-		         node_object(result, "detail"));
+		describe(&run, node_has(evidence->observations, OBSERVED_ROWS), result);
 	series_cleanup(&run.series);
 	return tree_check(result, err);
 }

@@ -1,6 +1,7 @@
 #include "report/charts/scale.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -8,6 +9,8 @@
 /* Absorbs rounding, so that a value on a tick counts as on it. */
 #define SLACK 1e-9
 #define SMALLEST_VALUE 1e-12
+/* Leaves room in a title for its unit. */
+#define LONGEST_LABEL 96
 
 struct scale_unit {
 	const char *name;
@@ -138,7 +141,7 @@ void scale_fit(struct scale *scale, const struct axis *axis, double low, double 
 	if (!(low <= high))
 		scale->low = scale->high = 1;
 	most_ticks = CLAMP(most_ticks, 3, SCALE_MOST_TICKS - 2);
-	text_copy(scale->title, sizeof scale->title, axis->label);
+	text_sanitize(scale->title, LONGEST_LABEL, axis->label, strlen(axis->label));
 	if (scale->logarithmic)
 		fit_logarithmic(scale, axis, most_ticks);
 	else

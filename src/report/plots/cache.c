@@ -7,6 +7,8 @@
 
 /* Past this ratio the lower rates would lie on the axis of a linear chart. */
 #define WIDEST_LINEAR_RATIO 50
+/* A longer list may have been cut, and its marks would run together on a terminal. */
+#define MOST_LISTED_STALLS 30
 
 static void choose_rate_spacing(struct chart *chart, struct node result, struct node raw)
 {
@@ -69,9 +71,12 @@ static void draw_throughput(struct chart *chart, const struct layer *layer)
 	}
 	name_workload(chart, node_get(result, "settings"));
 	chart_event(chart, cliff, "cliff at", size_text(cliff).s);
-	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall, every %s chunks",
+	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall (period: %s chunks)",
 	             number_text(finding_value(result, "journal_period")).s);
-	chart_rows(chart, node_get(detail, "stalls"), "bytes", "bytes");
+	if (node_has(detail, NULL))
+		chart_rows(chart, node_get(detail, "stalls"), "bytes", "bytes");
+	else if (node_count(node_get(result, "stalls")) <= MOST_LISTED_STALLS)
+		chart_rows(chart, node_get(result, "stalls"), "bytes", "bytes");
 }
 
 const struct plot_kind throughput_plot = {
@@ -110,7 +115,7 @@ static void draw_stalls(struct chart *chart, const struct layer *layer)
 
 	chart_series(chart, SERIES_RAW, 0, "each chunk");
 	chart_rows(chart, node_get(close_up, "raw"), "chunk", "seconds");
-	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall, every %s chunks",
+	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall (period: %s chunks)",
 	             number_text(finding_value(layer->result, "journal_period")).s);
 	chart_rows(chart, node_get(close_up, "stalls"), "chunk", "chunk");
 }

@@ -10,6 +10,11 @@ static void draw_zones(struct chart *chart, const struct layer *layer)
 {
 	struct node result = layer->result;
 
+	if (node_text_is(result, "offset_unit", "percent")) {
+		if (layer->name) /* a share of an unknown capacity has no place among bytes */
+			return;
+		chart->x = (struct axis){"Position (%)", QUANTITY_COUNT};
+	}
 	if (!layer->name) {
 		chart_series(chart, SERIES_BAND, PEN_FINE, "expected (%s)",
 		             node_text(result, "expected_origin", "profile"));

@@ -1,6 +1,7 @@
 #include "report/plots/plots.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "report/pages/backend.h"
@@ -107,14 +108,16 @@ void page_overlays(struct page *page, struct node results)
 
 void page_spread(struct page *page, const struct spread *spread)
 {
+	char title[128];
 	struct chart chart = {
 	    .name = "spread",
-	    .title = spread->title,
+	    .title = title,
 	    .x = {"Drive, in the order of the list", QUANTITY_COUNT},
 	    .y = {spread->label, spread->quantity, SPACING_LINEAR},
 	    .simulated = page->simulated,
 	};
 
+	text_sanitize(title, sizeof title, spread->title, strlen(spread->title));
 	chart_series(&chart, SERIES_BAND, PEN_FAINT, "%s", spread->band ? spread->band : "");
 	if (spread->low < spread->high) {
 		chart_span(&chart, 0, spread->low, spread->high);
