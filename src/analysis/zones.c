@@ -32,6 +32,14 @@ struct zones {
 	bool solid_state;
 };
 
+static void set_offset(const struct zones *zones, struct node row, const char *key, double offset)
+{
+	if (zones->relative)
+		node_set_real(row, key, offset);
+	else
+		node_set_uint(row, key, (uint64_t)offset);
+}
+
 static void add_curve_tables(const struct zones *zones)
 {
 	const struct zone_curve *curve = &zones->curve;
@@ -43,11 +51,11 @@ static void add_curve_tables(const struct zones *zones)
 		const struct zone_knot *knot = curve->ranges[r].knots;
 		for (size_t i = 0; i < ZONE_CURVE_KNOTS; i++) {
 			struct node row = node_object(knots, NULL);
-			node_set_uint(row, "offset", (uint64_t)knot[i].offset);
+			set_offset(zones, row, "offset", knot[i].offset);
 			node_set_real(row, "rate", knot[i].rate);
 		}
 		struct node range = node_object(node_array(zones->result, "ranges"), NULL);
-		node_set_uint(range, "offset", (uint64_t)knot[0].offset);
+		set_offset(zones, range, "offset", knot[0].offset);
 		node_set_real(range, "outer_rate", knot[0].rate);
 		node_set_real(range, "inner_rate", knot[ZONE_CURVE_KNOTS - 1].rate);
 	}
@@ -56,7 +64,7 @@ static void add_curve_tables(const struct zones *zones)
 		if (i % step && !point->dip)
 			continue;
 		struct node row = node_object(samples, NULL);
-		node_set_uint(row, "offset", (uint64_t)point->offset);
+		set_offset(zones, row, "offset", point->offset);
 		node_set_real(row, "rate", point->rate);
 	}
 	if (zones->relative)
@@ -128,8 +136,9 @@ static const char *add_shape(const struct zones *zones)
 }
 
 /* Adds the run of dips that starts at `*next`, and tells whether one was measured again. */
-static bool add_dip(const struct zone_points *points, size_t *next, struct node table)
+static bool add_dip(const struct zones *zones, size_t *next, struct node table)
 {
+	const struct zone_points *points = &zones->curve.points;
 	const struct zone_point *first = &points->at[*next], *last = first, *lowest = first;
 	bool confirmed = false;
 
@@ -141,8 +150,8 @@ static bool add_dip(const struct zone_points *points, size_t *next, struct node 
 	}
 	if (node_count(table) < MOST_SHOWN_DIPS) {
 		struct node row = node_object(table, NULL);
-		node_set_uint(row, "offset", (uint64_t)first->offset);
-		node_set_uint(row, "last_offset", (uint64_t)last->offset);
+		set_offset(zones, row, "offset", first->offset);
+		set_offset(zones, row, "last_offset", last->offset);
 		node_set_real(row, "rate", lowest->rate);
 		node_set_real(row, "expected_rate", lowest->trend);
 		node_set_bool(row, "confirmed", confirmed);
@@ -168,7 +177,7 @@ static size_t add_dips(const struct zones *zones)
 			continue;
 		}
 		n_dips++;
-		n_confirmed += add_dip(points, &next, table);
+		n_confirmed += add_dip(zones, &next, table);
 	}
 	if (!n_dips)
 		finding_add(zones->result, "dips", FINDING_ABSENT,
@@ -217,7 +226,7 @@ static bool check_link(const struct zones *zones)
 	else
 		result_note(zones->result,
 		            "The rate stays at %s over %.0f%% of the drive, where a platter's would fall. "
-		            "Unless this is no hard drive, the link limits it (USB 2, a slow SATA rate, a "
+		            "If this is a whole hard drive, the link limits it (USB 2, a slow SATA rate, a "
 		            "shared expander).",
 		            rate_text(zones->outer.rate).s, 100 * plateau);
 	return true;
@@ -246,7 +255,9 @@ static const char *check_figures(const struct zones *zones)
 		return " These are not a platter's figures.";
 	}
 	node_set_bool(zones->result, "link_limited", check_link(zones));
-	return node_bool(zones->result, "link_limited", false) ? " The link limits the rate." : caveat;
+	return node_bool(zones->result, "link_limited", false)
+	           ? " The link, not the platter, seems to set the rate."
+	           : caveat;
 }
 
 static void add_notes(const struct zones *zones)

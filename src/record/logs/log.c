@@ -6,10 +6,9 @@
 
 /* The more particular a format, the earlier it stands. */
 static const struct log_format *const formats[] = {
-    &rows_format,
-    &fio_latency_format,
-    &fio_bandwidth_format,
-    &rates_format,
+    &fio_json_format,      &zcav_format,       &rows_format,
+    &fio_iops_format,      &fio_zones_format,  &fio_latency_format,
+    &fio_bandwidth_format, &zone_table_format, &rates_format,
 };
 
 static const char *const format_names[] = {"auto",  "fio-lat", "fio-bw", "rows",
