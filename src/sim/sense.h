@@ -1,0 +1,12 @@
+/* The sense that the simulated mechanism gives: key, ASC and ASCQ, for reply_set_sense(). */
+#pragma once
+
+#define SENSE_UNRECOVERED_READ 0x3, 0x11, 0x00
+#define SENSE_INTERNAL_FAILURE 0x4, 0x44, 0x00
+#define SENSE_UNKNOWN_OPCODE 0x5, 0x20, 0x00
+#define SENSE_LBA_OUT_OF_RANGE 0x5, 0x21, 0x00
+#define SENSE_UNALIGNED_WRITE 0x5, 0x21, 0x04
+#define SENSE_WRITE_BOUNDARY 0x5, 0x21, 0x05
+#define SENSE_INVALID_FIELD 0x5, 0x24, 0x00
+#define SENSE_RESET_OCCURRED 0x6, 0x29, 0x00
+#define SENSE_ACCESS_DENIED 0x7, 0x20, 0x02
