@@ -26,8 +26,8 @@ static int refuse_keys(const struct spec *spec, const char *const *keys, const c
 /* A limit or a band size on a conventional model makes a shingled drive under that name. */
 static int derive_medium(struct spec *spec, struct error *err)
 {
-	static const char *const platter_keys[] = {"rpm",  "inner", "actuators", "entries",  "slots",
-	                                           "period", "band", "clean",    "location", NULL};
+	static const char *const platter_keys[] = {"rpm",    "inner", "actuators", "entries",  "slots",
+	                                           "period", "band",  "clean",     "location", NULL};
 	static const char *const cache_keys[] = {"cache", "entries", "slots", "period", NULL};
 	struct cache_figures *cache = &spec->figures.cache, typical = figures_typical_cache();
 
@@ -59,6 +59,8 @@ static int derive_geometry(struct spec *spec, struct error *err)
 	struct figures *figures = &spec->figures;
 	struct cache_figures *cache = &figures->cache;
 
+	if (persona_block_bytes(spec->persona))
+		figures->block_bytes = persona_block_bytes(spec->persona);
 	if (figures->block_bytes % 4)
 		return error_set(err, ERROR_USAGE, "simulator key block: not a multiple of 4");
 	if (figures->block_bytes != 512)
@@ -148,7 +150,8 @@ static int derive_limits(struct spec *spec, const struct figures *model, struct 
 	if (!has_entries && !has_slots)
 		cache->entries = MAX(cache->entries, cache->slots);
 	if (!has_bytes)
-		cache->bytes = CLAMP(with_margin(cache->entries * SMALL_WRITE_BYTES), cache->bytes, capacity);
+		cache->bytes =
+		    CLAMP(with_margin(cache->entries * SMALL_WRITE_BYTES), cache->bytes, capacity);
 	return 0;
 }
 
@@ -172,7 +175,8 @@ static void derive_unit(struct spec *spec)
 	figures->track_seek_seconds *= arm;
 	figures->full_seek_seconds *= arm;
 	figures->cache.bytes = (uint64_t)((double)figures->cache.bytes * varied(&rng, spec->spread));
-	figures->cache.entries = (uint64_t)((double)figures->cache.entries * varied(&rng, spec->spread));
+	figures->cache.entries =
+	    (uint64_t)((double)figures->cache.entries * varied(&rng, spec->spread));
 	figures->cache.slots = (uint64_t)((double)figures->cache.slots * varied(&rng, spec->spread));
 	figures->cache.clean_seconds *= varied(&rng, spec->spread);
 }
