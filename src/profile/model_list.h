@@ -4,7 +4,9 @@
 #include "result/tree.h"
 
 /*
- * Sets "listed_recording" to "dm-smr", "host-aware", "host-managed", "cmr", "mixed" or "unknown",
- * and "listed_source" where the model is listed. `model` is the drive's whole model string.
+ * Sets "listed_recording" to "dm-smr", "host-aware", "host-managed", "cmr", "mixed" (the sources
+ * disagree) or "unknown". A listed model also gets "listed_family", "listed_source",
+ * "listed_references" and "listed_evidence": "cross-checked", "one-source", "unverified" or
+ * "disputed". `model` is the drive's whole model string.
  */
 void model_list_describe(const char *model, struct node out);

@@ -1,0 +1,111 @@
+#include "profile/model_list.h"
+
+#include <fnmatch.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/embedded.h"
+#include "base/text.h"
+
+enum { MODEL_PATTERN, MODEL_VENDOR, MODEL_FAMILY, MODEL_RECORDING, MODEL_SOURCES, N_COLUMNS };
+enum { SOURCE_CODE, SOURCE_WEIGHT, SOURCE_NAME, SOURCE_ADDRESS };
+
+#define CONFLICT "conflict:"
+
+struct row {
+	char line[256];
+	const char *columns[N_COLUMNS];
+};
+
+static void split_row(struct row *row)
+{
+	char *rest = row->line;
+
+	for (size_t i = 0; i < N_COLUMNS; i++)
+		row->columns[i] = rest ? strsep(&rest, "\t") : "";
+}
+
+/* Finds the first row below the header whose first column, a glob, matches `key`. */
+static bool find_row(const char *path, const char *key, struct row *row)
+{
+	const struct embedded_file *file = embedded_find(path);
+	bool in_table = false;
+
+	for (const char *at = file ? file->bytes : ""; *at; at += strspn(at, "\n")) {
+		size_t length = strcspn(at, "\n");
+
+		text_format(row->line, sizeof(row->line), "%.*s", (int)length, at);
+		at += length;
+		if (row->line[0] == '#')
+			continue;
+		split_row(row);
+		if (in_table && !fnmatch(row->columns[0], key, FNM_CASEFOLD))
+			return true;
+		in_table = true;
+	}
+	return false;
+}
+
+static void model_token(const char *model, char *out, size_t size)
+{
+	static const char *const makers[] = {"WDC ",  "WD ",      "TOSHIBA ",
+	                                     "HGST ", "Hitachi ", "SEAGATE "};
+
+	for (size_t i = 0; i < COUNT_OF(makers); i++)
+		if (!strncasecmp(model, makers[i], strlen(makers[i])))
+			model += strlen(makers[i]);
+	model += strspn(model, " ");
+	text_format(out, size, "%.*s", (int)strcspn(model, "- "), model);
+}
+
+static void describe_sources(const char *listed_codes, struct node out)
+{
+	char codes[128], names[512] = "", *rest = codes;
+	unsigned n_statements = 0;
+	struct row source;
+
+	text_copy(codes, sizeof(codes), listed_codes);
+	while (rest) {
+		const char *code = strsep(&rest, ",");
+		bool conflicts = text_starts_with(code, CONFLICT);
+
+		if (!find_row("profiles/model-sources.tsv", code + (conflicts ? strlen(CONFLICT) : 0),
+		              &source))
+			continue;
+		n_statements += text_equal(source.columns[SOURCE_WEIGHT], "statement");
+		text_append(names, sizeof(names), "%s%s%s", names[0] ? "; " : "",
+		            source.columns[SOURCE_NAME], conflicts ? " (says the opposite)" : "");
+		if (source.columns[SOURCE_ADDRESS][0])
+			node_set_text(node_array(out, "listed_references"), NULL,
+			              source.columns[SOURCE_ADDRESS]);
+	}
+	node_set_text(out, "listed_source", names);
+	node_set_text(out, "listed_evidence",
+	              strstr(listed_codes, CONFLICT) ? "disputed"
+	              : n_statements > 1             ? "cross-checked"
+	              : n_statements                 ? "one-source"
+	                                             : "unverified");
+}
+
+void model_list_describe(const char *model, struct node out)
+{
+	static const char *const details[] = {"listed_family", "listed_source", "listed_references",
+	                                      "listed_evidence"};
+	char token[64];
+	struct row row;
+
+	/* A saved run may hold what an older list said. */
+	for (size_t i = 0; i < COUNT_OF(details); i++)
+		node_remove(out, details[i]);
+	model_token(model, token, sizeof(token));
+	if (!find_row("profiles/models.tsv", token, &row)) {
+		node_set_text(out, "listed_recording", "unknown");
+		return;
+	}
+	node_set_text(out, "listed_recording",
+	              strstr(row.columns[MODEL_SOURCES], CONFLICT) ? "mixed"
+	                                                           : row.columns[MODEL_RECORDING]);
+	node_set_format(out, "listed_family", "%s %s", row.columns[MODEL_VENDOR],
+	                row.columns[MODEL_FAMILY]);
+	describe_sources(row.columns[MODEL_SOURCES], out);
+}
