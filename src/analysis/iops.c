@@ -108,10 +108,9 @@ static void add_summary(struct node result, struct node single, struct node peak
 
 static void add_workload(const struct evidence *evidence, struct node result)
 {
-	struct node workload = node_object(result, "workload");
-
 	if (!node_has(evidence->settings, "span_bytes"))
 		return;
+	struct node workload = node_object(result, "workload");
 	node_set_text(workload, "pattern",
 	              node_bool(evidence->settings, "write", false) ? "random writes" : "random reads");
 	node_set_copy(workload, "span_bytes", node_get(evidence->settings, "span_bytes"));

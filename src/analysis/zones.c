@@ -196,7 +196,8 @@ static size_t add_dips(const struct zones *zones)
 static void disqualify(const struct zones *zones, size_t count, const char *reason)
 {
 	for (size_t i = 0; i < count; i++)
-		finding_disqualify(finding_get(zones->result, rate_findings[i]), reason);
+		if (isfinite(finding_value(zones->result, rate_findings[i])))
+			finding_disqualify(finding_get(zones->result, rate_findings[i]), reason);
 }
 
 /* The share of the first range over which the curve keeps its starting rate. */

@@ -16,6 +16,7 @@
 /* No arm finds this many places in a second, at any depth. */
 #define ARM_MOST_IOPS 1000
 #define FEWEST_COMMANDS 2
+#define MOST_ROWS 1024
 #define US_PER_S 1e6
 
 double iops_span_share(const struct evidence *evidence)
@@ -126,6 +127,35 @@ static int add_phase(const struct trace *trace, size_t first, size_t count, stru
 	return 0;
 }
 
+static int by_block_and_depth(const void *a, const void *b)
+{
+	static const char *const keys[] = {"block_bytes", "depth", "iops"};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		double x = node_real(*(const struct node *)a, keys[i], 0);
+		double y = node_real(*(const struct node *)b, keys[i], 0);
+		if (x != y)
+			return x < y ? -1 : 1;
+	}
+	return 0;
+}
+
+/* Logs come in the order of their names, in which depth 32 stands before depth 8. */
+static void add_logged_points(struct node points, struct node result)
+{
+	struct node rows[MOST_ROWS];
+	size_t count = 0;
+
+	node_each (row, points)
+		if (count < MOST_ROWS && node_real(row.value, "iops", 0) > 0)
+			rows[count++] = row.value;
+	if (node_count(points) > MOST_ROWS)
+		result_note(result, "Only the first %d points are shown.", MOST_ROWS);
+	qsort(rows, count, sizeof *rows, by_block_and_depth);
+	for (size_t i = 0; i < count; i++)
+		node_set_copy(node_array(result, "iops"), NULL, rows[i]);
+}
+
 static bool too_fast(struct node row)
 {
 	return node_real(row, "iops", 0) > ARM_MOST_IOPS ||
@@ -158,13 +188,10 @@ int iops_table_add(const struct evidence *evidence, struct node result, struct e
 	for (size_t first = 0, end = 0; first < trace->n_samples; first = end) {
 		while (end < trace->n_samples && trace->samples[end].phase == trace->samples[first].phase)
 			end++;
-		if (node_count(table) < TRACE_MOST_PHASES &&
-		    add_phase(trace, first, end - first, result, err))
+		if (node_count(table) < MOST_ROWS && add_phase(trace, first, end - first, result, err))
 			return -1;
 	}
-	node_each (row, node_get(evidence->observations, "iops_points"))
-		if (node_real(row.value, "iops", 0) > 0)
-			node_set_copy(table, NULL, row.value);
+	add_logged_points(node_get(evidence->observations, "iops_points"), result);
 	/* In a deep queue a cache hit waits its turn, so one shallow row speaks for all. */
 	node_each (row, table)
 		hits_seen |= node_real(row.value, "quick_share", 0) > QUICK_SHARE &&

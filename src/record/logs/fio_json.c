@@ -104,23 +104,22 @@ static const char *objection(const struct group *group)
 /* Latencies are in ns from fio 2.99 on, and in microseconds under other keys before. */
 static void add_latencies(struct node figures, struct node row)
 {
-	static const struct {
-		double percent;
-		const char *key;
-	} wanted[] = {{50, "p50_us"}, {99, "p99_us"}, {99.9, "p999_us"}};
+	/* A tree's keys have '_' for the '.' of fio's "99.900000". */
+	static const char *const percentiles[][2] = {
+	    {"percentile.50_000000", "p50_us"},
+	    {"percentile.99_000000", "p99_us"},
+	    {"percentile.99_900000", "p999_us"},
+	    {"max", "max_us"},
+	};
 	bool in_ns = node_has(figures, "clat_ns");
 	struct node completion = node_get(figures, in_ns ? "clat_ns" : "clat");
 	struct node whole = node_get(figures, in_ns ? "lat_ns" : "lat");
-	double per_us = in_ns ? NS_PER_US : 1, percent;
-	struct error ignored;
+	double per_us = in_ns ? NS_PER_US : 1;
 
 	node_set_real(row, "mean_us", node_real(whole, "mean", NAN) / per_us);
-	node_each (entry, node_get(completion, "percentile"))
-		for (size_t i = 0; i < COUNT_OF(wanted); i++)
-			if (entry.key && !parse_number(entry.key, &percent, &ignored) &&
-			    fabs(percent - wanted[i].percent) < 1e-3)
-				node_set_real(row, wanted[i].key, node_real(entry.value, NULL, NAN) / per_us);
-	node_set_real(row, "max_us", node_real(completion, "max", NAN) / per_us);
+	for (size_t i = 0; i < COUNT_OF(percentiles); i++)
+		node_set_real(row, percentiles[i][1],
+		              node_real(completion, percentiles[i][0], NAN) / per_us);
 }
 
 static void add_row(const struct group *group, const char *direction, struct node table)
