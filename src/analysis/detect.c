@@ -1,5 +1,7 @@
 /* Lists each piece of evidence of a `detect` run, and gives the answer. */
 #include "analysis/analysis.h"
+#include "analysis/cache/stalls.h"
+#include "analysis/cliff_figures.h"
 #include "analysis/signs.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -99,36 +101,6 @@ static void list_small_writes(const struct signs *signs, struct node result)
 	             duration_text(signs->platter.access_seconds).s);
 }
 
-static void add_real(struct node finding, double value)
-{
-	finding_set_real(finding, value, value, value);
-}
-
-static void add_figures(const struct signs *signs, bool shingled, struct node result)
-{
-	const struct cliff *cliff = &signs->cliff;
-
-	if (signs->worst_stall_seconds > 0)
-		add_real(finding_add(result, "worst_stall_seconds", FINDING_MEASURED,
-		                     "the slowest of the small writes; a longer run may meet worse"),
-		         signs->worst_stall_seconds);
-	if (!shingled || !cliff_came(cliff))
-		return;
-	double write_bytes = cliff->bytes / (double)cliff->at;
-	finding_set_count(finding_add(result, "cache_writes", FINDING_LIKELY,
-	                              "writes of %s that the cache had room for; it may not have been "
-	                              "empty",
-	                              size_text(write_bytes).s),
-	                  cliff->at, (uint64_t)(cliff->low_bytes / write_bytes),
-	                  (uint64_t)(cliff->high_bytes / write_bytes));
-	add_real(finding_add(result, "rate_before", FINDING_MEASURED, "of those writes, over %s",
-	                     duration_text(cliff->before.seconds).s),
-	         stretch_rate(cliff->before));
-	add_real(finding_add(result, "rate_after", FINDING_LIKELY, "over the first %s of a full cache",
-	                     duration_text(cliff->after.seconds).s),
-	         stretch_rate(cliff->after));
-}
-
 static void add_answer(const struct conclusion *conclusion, struct node result)
 {
 	bool sure = conclusion->state == FINDING_MEASURED;
@@ -184,6 +156,8 @@ int detect_analyze(const struct evidence *evidence, struct node result, struct e
 	list_durable_writes(&signs, result);
 	list_fragments(&signs.fragments, result);
 	list_small_writes(&signs, result);
-	add_figures(&signs, text_equal(conclusion.recording, "dm-smr"), result);
+	if (text_equal(conclusion.recording, "dm-smr") && cliff_came(&signs.cliff))
+		cliff_figures_add(&signs.cliff, false, result);
+	stalls_report(evidence->trace, result);
 	return 0;
 }

@@ -37,14 +37,13 @@ static struct steps steps_from(const struct trace *trace, const char *phase, uin
 }
 
 /* The longest stretch with no command between two samples. */
-static double gap_between(const struct trace *trace, size_t from, size_t to, double *paused_seconds)
+static double gap_between(const struct trace *trace, size_t from, size_t to, bool *was_paused)
 {
 	uint64_t longest_ns = 0, busy_until_ns = trace->samples[from].done_ns;
 
 	for (size_t i = from + 1; i < to; i++) {
 		const struct sample *sample = &trace->samples[i];
-		if (sample->op == OP_PAUSE)
-			*paused_seconds += sample_seconds(sample);
+		*was_paused |= sample->op == OP_PAUSE;
 		if (sample->op > OP_FLUSH)
 			continue;
 		if (sample->submit_ns > busy_until_ns)
@@ -92,7 +91,7 @@ void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns, 
 		}
 		if (++mark < looks->n_marks)
 			continue;
-		double gap_seconds = gap_between(trace, last_end - 1, steps.next, &looks->paused_seconds);
+		double gap_seconds = gap_between(trace, last_end - 1, steps.next, &looks->was_paused);
 		looks->at[looks->count++] =
 		    (struct look){gap_seconds, (double)n_clean / (double)looks->n_cached,
 		                  trace->samples[steps.next - 1].done_ns};

@@ -33,7 +33,8 @@ struct looks {
 	size_t cleaned_at[MOST_MARKS]; /* the look that first found it home; else MOST_LOOKS */
 	size_t count;
 	struct look at[MOST_LOOKS];
-	double idle_seconds, paused_seconds; /* in all gaps; of that, with the run stopped */
+	double idle_seconds; /* in all gaps */
+	bool was_paused;     /* the run was stopped in one of them */
 };
 
 /* The whole looks of a phase, from a time on. */

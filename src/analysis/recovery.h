@@ -8,6 +8,7 @@
 #define PHASE_WITNESS "look-fill" /* marks in the fill's chunks, oldest to newest */
 #define PHASE_SEED "look-seeds"   /* the middle of each comb of analysis/bands.h */
 #define OBSERVED_SETTLE_FROM "settle_from_seconds"
+#define OBSERVED_FILL_PHASE "fill_phase"
 #define OBSERVED_WATCH_FROM "watch_from_seconds"
 
 /*

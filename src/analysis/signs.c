@@ -98,8 +98,6 @@ int signs_read(const struct evidence *evidence, struct signs *signs, struct erro
 		return -1;
 	signs->cliff = cliff_find(&series, &(struct cliff_conditions){0});
 	signs->n_small_writes = series.count;
-	for (size_t i = 0; i < series.count; i++)
-		signs->worst_stall_seconds = fmax(signs->worst_stall_seconds, series.chunks[i].seconds);
 	read_pace(&series, signs);
 	series_cleanup(&series);
 	return 0;

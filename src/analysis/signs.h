@@ -42,7 +42,6 @@ struct signs {
 	struct period period; /* among the durable writes */
 	struct cliff cliff;
 	size_t n_small_writes;
-	double worst_stall_seconds;
 	/* After the cliff, or else in the second half of the small writes: */
 	enum sustained_pace pace;
 	double write_seconds, sustained_seconds;

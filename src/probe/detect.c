@@ -124,6 +124,7 @@ static int write_small(struct detection *detection, struct error *err)
 	                    .progress_from = 0.25,
 	                    .progress_to = 1};
 
+	node_set_uint(session_observations(detection->session), "chunk_bytes", fill.chunk_bytes);
 	/* Buffered writes share journal entries, and so reach the end of the map soonest. */
 	setting_try_on(detection->session, SETTING_WRITE_CACHE);
 	if (signs->durable.placement == PLACEMENT_IN_PLACE && !signs->fragments.n_shuttling) {

@@ -207,6 +207,7 @@ int watch_resume(struct session *session, const struct fill *fill, struct error 
 	struct looks witnesses;
 
 	read_looks(session, PHASE_WITNESS, OBSERVED_WATCH_FROM, &witnesses);
+	setting_try_on(session, SETTING_LOOK_AHEAD);
 	return buffer_evict(session, err) ? -1 : look(session, fill, &witnesses, err);
 }
 

@@ -1,0 +1,242 @@
+/* Turns findings into what a person should do, each with what it assumes. */
+#include <math.h>
+
+#include "analysis/analysis.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "result/finding.h"
+
+#define BURST_RESERVE_SHARE 0.1
+#define RAID_TIMEOUT_SECONDS 7.0
+#define KERNEL_TIMEOUT_SECONDS 30.0
+
+/* From published measurements of Seagate drives, for what a run did not measure. */
+#define LONGEST_DELAY_SECONDS (3 * 3600.0)
+#define LONGEST_RECOVERY_SECONDS (12 * 3600.0)
+#define TYPICAL_BAND_BYTES (30.0 * MIB)
+#define BAND_CLEANING_SECONDS 1.6
+#define TYPICAL_SEQUENTIAL_RATE 150e6
+/* The bands that are cleaned first free the most, so the rate at the cliff flatters. */
+#define CLEANING_SLOWDOWN 1.5
+#define REBUILD_WRITE_BYTES (1.0 * MIB)
+
+#define ESTIMATE_ASSUMES "it cleans when idle, after up to 3 hours; `sgsmr recover` measures this"
+
+/* NAN is not known. */
+struct facts {
+	const struct evidence *evidence;
+	struct node result;
+	double chunk_bytes, cache_bytes, least_cache_bytes, rate_before, rate_after;
+	bool shingled, may_be_shingled;
+};
+
+PRINTF_LIKE(4, 5)
+static struct node advise(const struct facts *facts, const char *topic, const char *assumes,
+                          const char *format, ...)
+{
+	struct node row = node_object(node_array(facts->result, "advice"), NULL);
+	char text[512];
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vformat(text, sizeof text, format, arguments);
+	va_end(arguments);
+	node_set_text(row, "topic", topic);
+	node_set_text(row, "text", text);
+	node_set_text(row, "assumes", assumes);
+	return row;
+}
+
+static double own_figure(struct node result, const char *name)
+{
+	double value = finding_value(result, name);
+
+	return value > 0 && !node_has(finding_get(result, name), "disqualified") ? value : NAN;
+}
+
+static struct facts gather(const struct evidence *evidence, struct node result)
+{
+	struct node recording = finding_get(result, "recording");
+	struct facts facts = {
+	    .evidence = evidence,
+	    .result = result,
+	    .chunk_bytes = node_real(evidence->settings, "chunk_bytes",
+	                             node_real(evidence->observations, "chunk_bytes", NAN)),
+	    .cache_bytes = own_figure(result, "cache_bytes"),
+	    .rate_before = own_figure(result, "rate_before"),
+	    .rate_after = own_figure(result, "rate_after"),
+	    .shingled = node_text_is(recording, "value", "dm-smr"),
+	    .may_be_shingled =
+	        !node_has(recording, "value") || node_text_is(recording, "value", "dm-smr"),
+	};
+
+	if (isnan(facts.cache_bytes))
+		facts.cache_bytes = own_figure(result, "cache_writes") * facts.chunk_bytes;
+	if (!(facts.chunk_bytes > 0))
+		facts.chunk_bytes = facts.cache_bytes / own_figure(result, "cache_writes");
+	facts.least_cache_bytes =
+	    fmin(facts.cache_bytes, node_real(finding_get(result, "cache_bytes"), "low", NAN));
+	return facts;
+}
+
+static void describe_writes(const struct facts *facts, char *out, size_t size)
+{
+	text_copy(out, size, "writes like this run's");
+	if (facts->chunk_bytes > 0)
+		text_append(out, size, " (%s each)", size_text(facts->chunk_bytes).s);
+}
+
+static void advise_burst(const struct facts *facts)
+{
+	double bytes = facts->least_cache_bytes * (1 - BURST_RESERVE_SHARE);
+	char assumes[160];
+
+	describe_writes(facts, assumes, sizeof assumes);
+	text_append(assumes, sizeof assumes, " and a clean cache; smaller writes can fill it sooner");
+	node_set_real(advise(facts, "burst", assumes, "Keep bursts of random writes under %s.",
+	                     size_text(bytes).s),
+	              "burst_bytes", floor(bytes));
+}
+
+static void advise_sustained_rate(const struct facts *facts)
+{
+	char assumes[160];
+
+	describe_writes(facts, assumes, sizeof assumes);
+	text_append(assumes, sizeof assumes, ", as widely scattered, with no idle time");
+	node_set_real(advise(facts, "sustained-rate", assumes,
+	                     "Plan for %s of random writes that never pause.",
+	                     rate_text(facts->rate_after).s),
+	              "sustained_rate", facts->rate_after);
+}
+
+/* A full cache takes new data as fast as it cleans, which so gives the time to clean it all. */
+static double full_recovery_seconds(const struct facts *facts, const char **assumes)
+{
+	struct node measured = finding_get(facts->result, "recovery_seconds");
+
+	*assumes = "it stays powered and spinning, and nothing reads or writes it";
+	if (finding_state(measured) >= FINDING_LIKELY)
+		return node_real(measured, "high", node_real(measured, "value", NAN));
+	*assumes = ESTIMATE_ASSUMES;
+	double estimate = CLEANING_SLOWDOWN * facts->cache_bytes / facts->rate_after;
+	return fmax(estimate > 0 ? estimate + LONGEST_DELAY_SECONDS : LONGEST_RECOVERY_SECONDS,
+	            node_real(measured, "value", 0));
+}
+
+static void advise_idle_after_burst(const struct facts *facts)
+{
+	const char *assumes;
+	double seconds = full_recovery_seconds(facts, &assumes);
+
+	node_set_real(advise(facts, "idle-after-burst", assumes,
+	                     "After a full burst, allow it %s of idle time.", duration_text(seconds).s),
+	              "idle_seconds", seconds);
+}
+
+static void advise_timeouts(const struct facts *facts)
+{
+	double worst = node_real(finding_get(facts->result, "worst_stall_seconds"), "value", NAN);
+
+	if (!(worst > 0))
+		return;
+	struct node row = advise(
+	    facts, "timeouts", "no worse stall comes; a longer run or a deeper queue can meet one",
+	    "The worst stall, %s, %s.", duration_text(worst).s,
+	    worst > KERNEL_TIMEOUT_SECONDS
+	        ? "would trip both a RAID controller's 7 s timeout and the kernel's 30 s: keep it out "
+	          "of hardware RAID, and raise /sys/block/sdX/device/timeout"
+	    : worst > RAID_TIMEOUT_SECONDS
+	        ? "would trip a RAID controller's 7 s timeout, though not the kernel's 30 s"
+	        : "is within a RAID controller's 7 s timeout and the kernel's 30 s");
+	node_set_bool(row, "trips_raid_timeout", worst > RAID_TIMEOUT_SECONDS);
+	node_set_bool(row, "trips_kernel_timeout", worst > KERNEL_TIMEOUT_SECONDS);
+}
+
+static void advise_rebuild(const struct facts *facts)
+{
+	double capacity = node_real(facts->evidence->observations, "capacity_bytes", NAN);
+	/* With a full cache each write costs its band, whatever its size. */
+	double scattered_rate = facts->rate_after * fmax(REBUILD_WRITE_BYTES / facts->chunk_bytes, 1);
+	double low = capacity / TYPICAL_SEQUENTIAL_RATE, high = fmax(capacity / scattered_rate, low);
+
+	if (!(capacity > 0) || !(scattered_rate > 0))
+		return;
+	struct node row = advise(
+	    facts, "rebuild",
+	    "all of it is written: at best in order, at a typical 150 MB/s, as md does; at worst "
+	    "wholly scattered, in writes of 1 MiB or more; a ZFS resilver lies between",
+	    "A rebuild onto this drive takes from %s to %s.", duration_text(low).s,
+	    duration_text(high).s);
+	node_set_real(row, "low_seconds", low);
+	node_set_real(row, "high_seconds", high);
+}
+
+/* The bands that the run's random writes touched since it last left the drive alone. */
+static double bands_dirtied(const struct evidence *evidence)
+{
+	const struct trace *trace = evidence->trace;
+	const struct sample *later = NULL;
+	double bands = 0;
+
+	for (size_t i = trace->n_samples; i-- && trace->samples[i].op != OP_IDLE;) {
+		const struct sample *sample = &trace->samples[i];
+		if (!sample_is_write(sample))
+			continue;
+		bands += (double)sample->n_blocks * trace->block_bytes / TYPICAL_BAND_BYTES;
+		bands += !later || later->lba != sample->lba + sample->n_blocks;
+		later = sample;
+	}
+	return fmin(bands, node_real(evidence->settings, "span_bytes", INFINITY) / TYPICAL_BAND_BYTES);
+}
+
+static void advise_idle_now(const struct facts *facts)
+{
+	struct node clean = node_get(facts->result, "clean");
+	const char *assumes = ESTIMATE_ASSUMES;
+	double seconds = 0;
+
+	if (!facts->may_be_shingled || node_bool(clean, NULL, false) ||
+	    finding_state(finding_get(facts->result, "recovery_seconds")) == FINDING_ABSENT)
+		seconds = 0;
+	else if (facts->rate_after > 0 || node_has(clean, NULL))
+		seconds = full_recovery_seconds(facts, &assumes);
+	else if (bands_dirtied(facts->evidence) > 0)
+		seconds =
+		    fmin(bands_dirtied(facts->evidence) * BAND_CLEANING_SECONDS + LONGEST_DELAY_SECONDS,
+		         LONGEST_RECOVERY_SECONDS);
+	node_set_real(facts->result, "idle_seconds", seconds);
+	if (seconds > 0)
+		node_set_real(
+		    advise(facts, "idle-now", assumes,
+		           "%s powered and idle for %s before it is used or measured again; `sgsmr "
+		           "recover --wait` returns as soon as it is clean.",
+		           facts->shingled ? "Now leave the drive" : "In case it is SMR, leave the drive",
+		           duration_text(seconds).s),
+		    "idle_seconds", seconds);
+}
+
+void advice_add(const struct evidence *evidence, struct node result)
+{
+	static const char *const kinds[] = {"cachemap", "sweep", "detect", "recover"};
+	struct facts facts = gather(evidence, result);
+	bool served = false;
+
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		served |= node_text_is(result, "kind", kinds[i]);
+	if (!served || node_bool(evidence->observations, "raid_volume", false))
+		return;
+	bool idling_helps = !node_text_is(finding_get(result, "cleaning_policy"), "value", "pressure");
+	/* Another tool's log has no capacity, and is of no drive that is here now. */
+	if (idling_helps && node_has(evidence->observations, "capacity_bytes"))
+		advise_idle_now(&facts);
+	if (facts.cache_bytes > 0)
+		advise_burst(&facts);
+	if (facts.cache_bytes > 0 && facts.shingled && idling_helps)
+		advise_idle_after_burst(&facts);
+	if (facts.rate_after > 0)
+		advise_sustained_rate(&facts);
+	if (facts.shingled)
+		advise_rebuild(&facts);
+	advise_timeouts(&facts);
+}
