@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "drive/settings.h"
 #include "result/finding.h"
@@ -220,7 +221,9 @@ int identity_describe_fully(struct drive *drive, struct node out, struct error *
 	}
 	note_gaps(id, out);
 	describe_zoning(id, out);
-	node_set_text(out, "power_state", power_mode_name(power));
+	/* Saved replies have no present state. */
+	if (!text_equal(drive_transport(drive)->kind, "dump"))
+		node_set_text(out, "power_state", power_mode_name(power));
 	drive_describe_host(drive, node_object(out, "host"));
 
 	if (power == POWER_MODE_STANDBY) {

@@ -10,6 +10,9 @@
  * "sim:"; with state=FILE the drive lasts from one program to the next. SIM_SG_IDLE, a duration,
  * passes on the drive's clock before the first command.
  */
+/* Else stat() would be another name for stat64(), and programs call both. */
+#undef _FILE_OFFSET_BITS
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

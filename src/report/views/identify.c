@@ -88,7 +88,7 @@ static void show_recording(struct page *page, struct node result)
 	    {"host-managed", "host-managed SMR"},
 	    {"cmr", "conventional (CMR)"},
 	    {"mixed", "SMR in one source and conventional in another"},
-	    {"none", "nothing; most drive-managed SMR drives do not"},
+	    {"none", "nothing, which does not rule SMR out"},
 	    {"unknown", "nothing; the model is not listed"},
 	    {0},
 	};
@@ -252,6 +252,8 @@ static void show_path(struct page *page, struct node result)
 	    {0},
 	};
 
+	if (node_text_is(result, "host.back_end", "dump") && !node_has(result, "bridge"))
+		return;
 	page_heading(page, "Path");
 	page_facts(page, result, fields);
 }
