@@ -87,8 +87,8 @@ static void add_lower_bound(const struct map *map, struct node result)
 	const char *why = "no cliff came; a cache, if there is one, is larger";
 
 	if (cliff->kind == CLIFF_UNCONFIRMED) {
-		why = "the writes slowed here, too near the end to tell a cliff from a stall";
-		shortfall = "they slowed just before the end, so a longer run would tell more";
+		why = "the writes slowed here, but too little or too briefly to call it a cliff";
+		shortfall = "then the drive slowed; a longer run or smaller chunks would tell why";
 	}
 	finding_set_count(finding_add(result, "cache_bytes", FINDING_AT_LEAST, "%s", why),
 	                  whole_bytes(cliff->bytes), 0, 0);

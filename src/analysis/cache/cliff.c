@@ -9,7 +9,12 @@
 #define FEWEST_CACHE_CHUNKS 2
 /* Zones alone slow a sequential run by up to half, but never in one step. */
 #define LEAST_DROP 2.0
-#define LEAST_DROP_THROUGHOUT 1.5
+#define LEAST_DROP_THROUGHOUT 1.4
+/* Chunks that cover whole bands lose less. So small a step counts when it is sharp and long. */
+#define LEAST_SHARP_DROP 1.5
+#define LEAST_SUSPECT_DROP 1.25
+#define SHORTEST_SHARP_SIDE_SECONDS 30.0
+#define SHARP_WINDOW_DIVISOR 8
 #define LEAST_BUFFER_DROP 1.3
 #define SHORTEST_SLOW_SECONDS 2.0
 #define FEWEST_SLOW_CHUNKS 6
@@ -22,6 +27,10 @@
 #define FEWEST_BURST_STALLS 8
 /* They come within this share of the chunks that went before without any. */
 #define BURST_WINDOW_SHARE 0.25
+/* A short burst this far before a drop is where the cache filled; a farther one is unrelated. */
+#define FEWEST_FORERUNNER_STALLS 4
+#define NEAREST_FORERUNNER_SHARE 0.01
+#define FARTHEST_FORERUNNER_SHARE 0.25
 
 /* Drives free a little of the cache while it fills, and keep a little in reserve. */
 #define SIZE_MARGIN_SHARE 0.005
@@ -44,9 +53,23 @@ static bool stays_slow(const struct chunk_series *series, const struct split *sp
 	return true;
 }
 
+/* Whether the rate falls by `drop` right at the split, between two long sides. */
+static bool is_step(const struct chunk_series *series, const struct split *split, double drop)
+{
+	size_t window = MIN(split->at - split->from, split->to - split->at) / SHARP_WINDOW_DIVISOR + 1;
+
+	if (split->drop < drop ||
+	    MIN(split->before.seconds, split->after.seconds) < SHORTEST_SHARP_SIDE_SECONDS)
+		return false;
+	return stretch_rate(series_capped(series, split->at - window, split->at, split->pace_cap)) >=
+	       sqrt(drop) *
+	           stretch_rate(series_capped(series, split->at, split->at + window, split->pace_cap));
+}
+
 static bool is_lasting(const struct chunk_series *series, const struct split *split)
 {
-	return split->drop >= LEAST_DROP && split->after.n_timed >= FEWEST_SLOW_CHUNKS &&
+	return (split->drop >= LEAST_DROP || is_step(series, split, LEAST_SHARP_DROP)) &&
+	       split->after.n_timed >= FEWEST_SLOW_CHUNKS &&
 	       split->after.seconds >= SHORTEST_SLOW_SECONDS && stays_slow(series, split);
 }
 
@@ -84,6 +107,11 @@ static struct split first_drop(const struct chunk_series *series,
 	return split;
 }
 
+static bool is_long_stall(struct chunk_time chunk, double least_pace)
+{
+	return chunk.seconds > BURST_STALL_SECONDS && chunk.seconds > least_pace * chunk.bytes;
+}
+
 /* The first of a cluster of stalls far longer than any that recurred before, or the count. */
 static size_t find_burst(const struct chunk_series *series, const struct split *split)
 {
@@ -91,9 +119,7 @@ static size_t find_burst(const struct chunk_series *series, const struct split *
 	size_t recent[FEWEST_BURST_STALLS], n_stalls = 0;
 
 	for (size_t i = split->at; i < series->count; i++) {
-		struct chunk_time chunk = series->chunks[i];
-
-		if (!(chunk.seconds > BURST_STALL_SECONDS && chunk.seconds > pace * chunk.bytes))
+		if (!is_long_stall(series->chunks[i], pace))
 			continue;
 		recent[n_stalls++ % FEWEST_BURST_STALLS] = i;
 		if (n_stalls < FEWEST_BURST_STALLS)
@@ -116,27 +142,53 @@ static size_t find_slow_tail(const struct chunk_series *series, size_t from)
 	return at;
 }
 
+/* The first of a few long stalls in a row not far before `at`; `at` itself where none came. */
+static size_t find_forerunner(const struct chunk_series *series, size_t from, size_t at)
+{
+	size_t start = at - (size_t)(FARTHEST_FORERUNNER_SHARE * (double)(at - from)), in_a_row = 0;
+	double pace = BURST_OVER_ROUTINE * series_routine_pace(series, from, start);
+
+	for (size_t i = start; i < at; i++) {
+		in_a_row = is_long_stall(series->chunks[i], pace) ? in_a_row + 1 : 0;
+		if (in_a_row == FEWEST_FORERUNNER_STALLS)
+			return i + 1 - in_a_row;
+	}
+	return at;
+}
+
+/* The likeliest split may lie at any of several bursts; the cache was full at the first. */
+static void locate_bursts(const struct chunk_series *series, const struct split *split,
+                          struct cliff *cliff)
+{
+	size_t known = cliff->kind == CLIFF_LASTING ? cliff->at : find_burst(series, split);
+
+	if (known == series->count)
+		return;
+	size_t first = find_forerunner(series, split->from, known);
+	if (cliff->kind == CLIFF_LASTING && first >= (1 - NEAREST_FORERUNNER_SHARE) * (double)known)
+		return;
+	cliff->kind = CLIFF_BURSTS;
+	cliff->at = first;
+}
+
 static void locate(const struct chunk_series *series, const struct split *split,
                    const struct cliff_conditions *conditions, struct cliff *cliff)
 {
-	cliff->at = split->at;
-	if (is_lasting(series, split)) {
-		cliff->kind = CLIFF_LASTING;
+	cliff->kind = is_lasting(series, split) ? CLIFF_LASTING : CLIFF_NONE;
+	cliff->at = cliff->kind ? split->at : series->count;
+	if (!conditions->intervals)
+		locate_bursts(series, split, cliff);
+	if (cliff_came(cliff))
 		return;
-	}
-	cliff->at = conditions->intervals ? series->count : find_burst(series, split);
-	if (cliff->at < series->count) {
-		cliff->kind = CLIFF_BURSTS;
-		return;
-	}
-	cliff->at = find_slow_tail(series, split->from);
-	if (split->drop >= LEAST_DROP && split->after.n_timed > 1 && stays_slow(series, split))
-		cliff->at = MIN(cliff->at, split->at);
+	size_t slow = find_slow_tail(series, split->from);
+	if ((split->drop >= LEAST_DROP && stays_slow(series, split)) ||
+	    is_step(series, split, conditions->intervals ? LEAST_SHARP_DROP : LEAST_SUSPECT_DROP))
+		slow = MIN(slow, split->at);
 	/* One slow chunk is a stall like any other. */
-	if (cliff->at + 1 < series->count)
+	if (slow + 1 < series->count) {
 		cliff->kind = CLIFF_UNCONFIRMED;
-	else
-		cliff->at = series->count;
+		cliff->at = slow;
+	}
 }
 
 static void measure_size(const struct chunk_series *series, const struct split *split,

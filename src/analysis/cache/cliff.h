@@ -14,7 +14,7 @@ struct cliff_conditions {
 enum cliff_kind {
 	CLIFF_NONE,
 	CLIFF_SLOW_START,  /* slower from the start than a drive with room in its cache */
-	CLIFF_UNCONFIRMED, /* it slowed too near the end to tell a cliff from a stall */
+	CLIFF_UNCONFIRMED, /* it slowed, but too little or too near the end to call it a cliff */
 	CLIFF_BURSTS,      /* long stalls set in, with full speed between them */
 	CLIFF_LASTING,
 };

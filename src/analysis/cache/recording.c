@@ -102,7 +102,8 @@ void recording_from_cliff(const struct evidence *evidence, struct node fill,
 		leave_open(result, "slow from the start, as a full SMR cache or a failing drive is",
 		           "run again after the drive has idled");
 	else if (cliff->kind == CLIFF_UNCONFIRMED)
-		leave_open(result, "the writes slowed just before the end", "a longer run would tell");
+		leave_open(result, "the writes slowed, but not clearly",
+		           "a longer run or smaller chunks would tell");
 	else if (!cliff->before.n_timed)
 		leave_open(result, "no write was timed", "");
 	else
