@@ -15,6 +15,8 @@ static const struct field known[] = {
     {"Rate before", "rate_before"},
     {"Rate after", "rate_after"},
     {"Worst stall", "worst_stall_seconds"},
+    {"Stalls over 7 s", "stalls_over_7s"},
+    {"Stalls over 30 s", "stalls_over_30s"},
     {"Recovery time", "recovery_seconds"},
     {"Band size", "band_bytes"},
     {"Outer rate", "outer_rate"},

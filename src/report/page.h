@@ -12,7 +12,7 @@
 struct page;
 
 enum plot {
-	PLOT_THROUGHPUT,  /* "throughput": [{bytes, seconds, rate, low_rate, high_rate}] */
+	PLOT_THROUGHPUT,  /* "throughput": [{bytes, rate}], "stalls" and "detail" */
 	PLOT_SWEEP,       /* "sweep": [{chunk_bytes, cache_bytes, cache_writes}] */
 	PLOT_ZONES,       /* "zones" and "zone_samples": [{offset, rate}] */
 	PLOT_IOPS,        /* "iops" */
@@ -82,6 +82,8 @@ void page_facts(struct page *page, struct node node, const struct field *fields)
 void page_table(struct page *page, struct node rows, const struct field *columns);
 /* Draws nothing when the result lacks the data. */
 void page_plot(struct page *page, enum plot plot, struct node result);
+/* On a page of pictures, draws the result's main charts now; page_plot() then adds the rest. */
+void page_plots_ahead(struct page *page, struct node result);
 /* Every chart that two or more of the array `results` can share. */
 void page_overlays(struct page *page, struct node results);
 /* Any other chart. This finishes it, draws it unless it is empty, and cleans it up. */

@@ -96,6 +96,28 @@ void view_verdict(struct page *page, struct node judged)
 	show_items(page, node_get(judged, "reasons"));
 }
 
+static void show_recording(struct page *page, struct node finding)
+{
+	static const struct {
+		const char *value, *word, *sentence;
+		enum tone tone;
+	} answers[] = {
+	    {"dm-smr", "SMR", "The timings are those of a drive-managed SMR drive", TONE_DOUBT},
+	    {"no-smr-signs", "NO SMR SIGNS", "The timings show no sign of SMR"},
+	    {"not-rotating", "NOT ROTATING", "The timings are not those of a platter"},
+	};
+	char sentence[128];
+
+	for (size_t i = 0; i < COUNT_OF(answers); i++) {
+		if (!node_text_is(finding, "value", answers[i].value) ||
+		    finding_state(finding) < FINDING_LIKELY)
+			continue;
+		text_format(sentence, sizeof sentence, "%s (%s).", answers[i].sentence,
+		            node_text(finding, "state", ""));
+		page_badge(page, answers[i].tone, answers[i].word, sentence);
+	}
+}
+
 static void show_advice(struct page *page, struct node advice)
 {
 	if (node_count(advice))
@@ -141,9 +163,12 @@ void view_result(struct page *page, struct node result)
 		page_aside(page, "%s", node_text(result, "subtitle", ""));
 	show_state(page, result);
 	view_verdict(page, result);
+	if (!node_text_is(result, "kind", "detect")) /* whose summary is this answer */
+		show_recording(page, finding_get(result, "recording"));
 	if (node_has(result, "summary"))
 		page_lead(page, "%s", node_text(result, "summary", ""));
 	show_advice(page, node_get(result, "advice"));
+	page_plots_ahead(page, result);
 	if (dry_run)
 		show_plan(page, node_get(result, "plan"));
 	else

@@ -70,6 +70,21 @@ void chart_point(struct chart *chart, double x, double y)
 	chart_span(chart, x, y, y);
 }
 
+static int by_x(const void *a, const void *b)
+{
+	double first = ((const struct point *)a)->x, second = ((const struct point *)b)->x;
+
+	return (first > second) - (first < second);
+}
+
+void chart_sort(struct chart *chart)
+{
+	struct series *series = chart->out_of_memory ? NULL : &chart->series[chart->n_series - 1];
+
+	if (series && series->n_points)
+		qsort(series->points, series->n_points, sizeof *series->points, by_x);
+}
+
 static void thin(struct series *series)
 {
 	struct point *points = series->points;

@@ -92,6 +92,8 @@ void chart_series_of_run(struct chart *chart, enum series_kind kind, size_t inde
                          const char *label);
 void chart_point(struct chart *chart, double x, double y);
 void chart_span(struct chart *chart, double x, double y, double end);
+/* Orders the points of the last series by x. */
+void chart_sort(struct chart *chart);
 /* Drops empty series, thins long ones and puts them in drawing order. False if no data is left. */
 bool chart_finish(struct chart *chart);
 void chart_cleanup(struct chart *chart);

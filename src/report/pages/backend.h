@@ -60,7 +60,7 @@ struct page_backend {
 	void (*grid)(struct page *page, const struct grid *grid);
 	void (*chart)(struct page *page, const struct chart *chart);
 	void (*finish)(struct page *page);
-	bool main_charts_only;
+	bool pictorial; /* shows every chart, and the main ones first */
 };
 
 struct terminal {
@@ -76,6 +76,7 @@ struct page {
 	struct grid pending;
 	bool simulated;       /* this sheet carries the mark */
 	struct error failure; /* the first one */
+	struct node plotted;  /* the result whose main charts are already drawn */
 	const char *folder;   /* of a page of SVG files */
 	struct node files;
 };

@@ -230,7 +230,8 @@ static void finish(struct page *page)
 
 int page_open_html(FILE *out, const char *title, struct page **page, struct error *err)
 {
-	static const struct page_backend backend = {put_words, put_grid, put_chart, finish};
+	static const struct page_backend backend = {put_words, put_grid, put_chart, finish,
+	                                            .pictorial = true};
 	char printable[512];
 
 	if (page_open(&backend, out, page, err) < 0)

@@ -45,7 +45,7 @@ const char svg_style[] =
 static const struct look {
 	const char *stroke_width, *extra;
 } looks[SERIES_KINDS] = {
-    [SERIES_RAW] = {"1", ""},
+    [SERIES_RAW] = {"1", " opacity=\".7\""},
     [SERIES_SAMPLES] = {"3.5", " opacity=\".7\""},
     [SERIES_LEVEL] = {"1.2", " stroke-dasharray=\"5 4\""},
     [SERIES_EVENT] = {"1.2", " stroke-dasharray=\"5 4\""},

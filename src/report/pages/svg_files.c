@@ -95,7 +95,7 @@ static void put_chart(struct page *page, const struct chart *chart)
 int page_open_svg_files(const char *folder, struct node files, struct page **page,
                         struct error *err)
 {
-	static const struct page_backend backend = {.chart = put_chart};
+	static const struct page_backend backend = {.chart = put_chart, .pictorial = true};
 
 	if (folder_make(folder, err) < 0 || page_open(&backend, NULL, page, err) < 0)
 		return -1;

@@ -78,8 +78,7 @@ static void put_chart(struct page *page, const struct chart *chart)
 
 int page_open_text(FILE *out, struct page **page, struct error *err)
 {
-	static const struct page_backend backend = {put_words, put_grid, put_chart,
-	                                            .main_charts_only = true};
+	static const struct page_backend backend = {put_words, put_grid, put_chart};
 
 	if (page_open(&backend, out, page, err) < 0)
 		return -1;

@@ -56,13 +56,9 @@ static void draw_throughput(struct chart *chart, const struct layer *layer)
 		draw_rates(chart, layer, node_get(detail, "by_bytes"), "bytes");
 		text_copy(chart->caption, sizeof chart->caption, node_text(detail, "smoothing", ""));
 	} else {
-		struct node rows = node_get(result, "throughput");
 		choose_rate_spacing(chart, result, (struct node){0});
-		chart_series(chart, SERIES_BAND, PEN_FAINT, "slowest to fastest chunk");
-		if (!layer->name)
-			chart_band_rows(chart, rows, "bytes", "low_rate", "high_rate");
-		layer_series(chart, layer, SERIES_LINE, "mean");
-		chart_rows(chart, rows, "bytes", "rate");
+		layer_series(chart, layer, SERIES_LINE, "");
+		chart_rows(chart, node_get(result, "throughput"), "bytes", "rate");
 	}
 	if (layer->name) {
 		chart_series_of_run(chart, SERIES_EVENT, layer->index, "");
@@ -88,7 +84,7 @@ const struct plot_kind throughput_plot = {
     {"Throughput", QUANTITY_RATE},
     draw_throughput,
     .overlays = true,
-    .on_terminal = true,
+    .main = true,
 };
 
 static void draw_timeline(struct chart *chart, const struct layer *layer)
@@ -169,8 +165,21 @@ const struct plot_kind latency_plot = {
 
 static void draw_sweep(struct chart *chart, const struct layer *layer)
 {
-	layer_series(chart, layer, SERIES_POINTS, "");
-	chart_rows(chart, node_get(layer->result, "sweep"), "chunk_bytes", "cache_bytes");
+	static const char *const ways[] = {"synchronised", "not synchronised"};
+	char label[320];
+
+	for (size_t unsynced = 0; unsynced < COUNT_OF(ways); unsynced++) {
+		text_format(label, sizeof label, "%s%s%s", layer->name ? layer->name : "",
+		            layer->name ? ", " : "", ways[unsynced]);
+		chart_series_of_run(chart, SERIES_POINTS, 2 * layer->index + unsynced,
+		                    text_equal(layer->name, "") ? "" : label);
+		node_each (row, node_get(layer->result, "sweep"))
+			if (node_text_is(row.value, "sync", "none") == unsynced &&
+			    node_has(row.value, "cache_bytes"))
+				chart_point(chart, node_real(row.value, "chunk_bytes", NAN),
+				            node_real(row.value, "cache_bytes", NAN));
+		chart_sort(chart);
+	}
 	text_copy(
 	    chart->caption, sizeof chart->caption,
 	    "Where the line climbs, the number of writes is the limit; where it is level, bytes.");
@@ -185,7 +194,7 @@ const struct plot_kind sweep_plot = {
     {"Written before the cliff", QUANTITY_SIZE, SPACING_DOUBLINGS},
     draw_sweep,
     .overlays = true,
-    .on_terminal = true,
+    .main = true,
 };
 
 static void draw_recovery(struct chart *chart, const struct layer *layer)
@@ -209,5 +218,5 @@ const struct plot_kind recovery_plot = {
     {"Cache clean", QUANTITY_SHARE},
     draw_recovery,
     .overlays = true,
-    .on_terminal = true,
+    .main = true,
 };

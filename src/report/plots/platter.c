@@ -1,6 +1,5 @@
 /* Plots of the mechanism: zones, IOPS, seeks and the surface. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -39,15 +38,8 @@ const struct plot_kind zones_plot = {
     {"Sequential rate", QUANTITY_RATE},
     draw_zones,
     .overlays = true,
-    .on_terminal = true,
+    .main = true,
 };
-
-static int by_x(const void *a, const void *b)
-{
-	double first = ((const struct point *)a)->x, second = ((const struct point *)b)->x;
-
-	return (first > second) - (first < second);
-}
 
 /* Users give depths, and logs of them, in any order. */
 static void add_depths(struct chart *chart, struct node rows, uint64_t block_bytes, const char *key,
@@ -57,9 +49,7 @@ static void add_depths(struct chart *chart, struct node rows, uint64_t block_byt
 		if (node_uint(row.value, "block_bytes", 0) == block_bytes)
 			chart_point(chart, node_real(row.value, "depth", NAN),
 			            node_real(row.value, key, NAN) * factor);
-	struct series *series = chart->out_of_memory ? NULL : &chart->series[chart->n_series - 1];
-	if (series && series->n_points)
-		qsort(series->points, series->n_points, sizeof *series->points, by_x);
+	chart_sort(chart);
 }
 
 /* The smallest block size from `least` up; UINT64_MAX when there is none. */
@@ -104,7 +94,7 @@ const struct plot_kind iops_plot = {
     {"IOPS", QUANTITY_COUNT},
     draw_iops,
     .overlays = true,
-    .on_terminal = true,
+    .main = true,
 };
 
 static void draw_iops_latency(struct chart *chart, const struct layer *layer)
@@ -148,7 +138,7 @@ const struct plot_kind seek_plot = {
     {"Seek time", QUANTITY_SECONDS},
     draw_seek,
     .overlays = true,
-    .on_terminal = true,
+    .main = true,
 };
 
 static void add_regions(struct chart *chart, struct node regions, const char *key)
@@ -207,7 +197,7 @@ const struct plot_kind surface_plot = {
     {"Position", QUANTITY_CAPACITY, SPACING_LINEAR},
     {"Rate", QUANTITY_RATE},
     draw_surface,
-    .on_terminal = true,
+    .main = true,
 };
 
 static void draw_surface_latency(struct chart *chart, const struct layer *layer)
@@ -224,5 +214,5 @@ const struct plot_kind surface_latency_plot = {
     {"Position", QUANTITY_CAPACITY, SPACING_LINEAR},
     {"Latency", QUANTITY_SECONDS, SPACING_DECADES},
     draw_surface_latency,
-    .on_terminal = true,
+    .main = true,
 };

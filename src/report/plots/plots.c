@@ -51,19 +51,35 @@ static struct chart empty_chart(const struct plot_kind *kind)
 	return (struct chart){.name = kind->name, .title = kind->title, .x = kind->x, .y = kind->y};
 }
 
+static void draw_alone(struct page *page, const struct plot_kind *kind, struct node result)
+{
+	struct chart chart = empty_chart(kind);
+
+	if (!can_draw(kind, result))
+		return;
+	result_title(chart.subject, sizeof chart.subject, result);
+	chart.simulated = node_bool(result, "simulated", false);
+	kind->draw(&chart, &(struct layer){result});
+	page_chart(page, &chart);
+}
+
 void page_plot(struct page *page, enum plot plot, struct node result)
 {
 	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-		const struct plot_kind *kind = kinds[i];
-		if (kind->plot != plot || !can_draw(kind, result) ||
-		    (page->backend->main_charts_only && !kind->on_terminal))
-			continue;
-		struct chart chart = empty_chart(kind);
-		result_title(chart.subject, sizeof chart.subject, result);
-		chart.simulated = node_bool(result, "simulated", false);
-		kind->draw(&chart, &(struct layer){result});
-		page_chart(page, &chart);
+		bool wanted = kinds[i]->main ? result.json != page->plotted.json : page->backend->pictorial;
+		if (kinds[i]->plot == plot && wanted)
+			draw_alone(page, kinds[i], result);
 	}
+}
+
+void page_plots_ahead(struct page *page, struct node result)
+{
+	if (!page->backend->pictorial)
+		return;
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (kinds[i]->main)
+			draw_alone(page, kinds[i], result);
+	page->plotted = result;
 }
 
 static size_t count_sharing(const struct plot_kind *kind, struct node results)

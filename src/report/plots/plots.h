@@ -17,8 +17,8 @@ struct plot_kind {
 	const char *needs; /* the path of an array that must not be empty */
 	struct axis x, y;
 	void (*draw)(struct chart *chart, const struct layer *layer);
-	bool overlays;    /* several results can share it */
-	bool on_terminal; /* a terminal gets only the main charts */
+	bool overlays; /* several results can share it */
+	bool main;     /* a terminal gets only the main charts */
 };
 
 extern const struct plot_kind throughput_plot, timeline_plot, stalls_plot, latency_plot, sweep_plot,

@@ -50,5 +50,5 @@ const struct plot_kind temperature_plot = {
     {"Temperature", QUANTITY_CELSIUS, SPACING_LINEAR},
     draw_temperature,
     .overlays = true,
-    .on_terminal = true,
+    .main = true,
 };
