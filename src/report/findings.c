@@ -24,6 +24,8 @@ static const struct field known[] = {
     {"Mean rate", "mean_rate"},
     {"Full read", "full_read_seconds"},
     {"Rotation", "rpm", .suffix = " rpm"},
+    {"IOPS at depth 1", "iops_depth1"},
+    {"Peak IOPS", "iops_peak"},
     {"Mean seek", "seek_mean_seconds"},
     {"Full seek", "seek_full_seconds"},
 };
