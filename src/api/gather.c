@@ -47,7 +47,7 @@ static int measure(struct drive *drive, const struct probe *probe, const struct 
                    struct node result, struct error *err)
 {
 	struct measurement measurement = {
-	    .probe = probe, .seed = 1, .unsaved = true, .observer = how->observer};
+	    .probe = probe, .seed = MEASURE_DEFAULT_SEED, .unsaved = true, .observer = how->observer};
 
 	if (probe_new_settings(probe, &measurement.settings, err))
 		return -1;

@@ -9,9 +9,17 @@
 #include "profile/recording.h"
 #include "record/run_folder.h"
 #include "result/finding.h"
+#include "result/verdict.h"
 
 #pragma weak recording_reconcile
 #pragma weak model_list_describe
+
+void results_mark_failed(struct node result, const struct error *err)
+{
+	if (node_has(result, "verdict"))
+		verdict_add(result, VERDICT_INCONCLUSIVE, "Not finished: %s", err->text);
+	node_set_text(result, "error", err->text);
+}
 
 static void add_listing(struct node result)
 {

@@ -4,6 +4,11 @@
 #include "probe/measure.h"
 #include "record/logs/log.h"
 
+/* The "schema" of every result. It changes only if a key changes its meaning. */
+#define RESULT_SCHEMA 1
+
+/* Sets "error". What was found stays, but nothing has passed. */
+void results_mark_failed(struct node result, const struct error *err);
 /* As measure_run(). */
 MUST_CHECK int results_measure(struct drive *drive, const struct measurement *measurement,
                                struct node result, struct error *err);

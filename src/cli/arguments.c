@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "probe/measure.h"
 
 static void *struct_of(const struct flag *flag, struct invocation *invocation)
 {
@@ -83,7 +84,7 @@ int arguments_parse(char **words, struct invocation *invocation, struct error *e
 	char **operands = words;
 	bool flags_ended = false;
 
-	invocation->seed = 1;
+	invocation->seed = MEASURE_DEFAULT_SEED;
 	invocation->operands = (const char *const *)operands;
 	if (command->settings_size && !(invocation->settings = calloc(1, command->settings_size)))
 		return error_no_memory(err);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/results.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -14,7 +15,7 @@
 #include "result/json.h"
 #include "result/verdict.h"
 
-enum { EXIT_JUDGED_FAIL = 1, EXIT_INCONCLUSIVE = 3, EXIT_SIGNAL_BASE = 128, SCHEMA = 1 };
+enum { EXIT_JUDGED_FAIL = 1, EXIT_INCONCLUSIVE = 3, EXIT_SIGNAL_BASE = 128 };
 
 static int exit_code(const struct error *err, struct node result)
 {
@@ -32,7 +33,7 @@ static int print_json(struct node result, struct error *err)
 	char *text;
 
 	if (node_dump(result, &text, err)) {
-		printf("{\"schema\": %d, \"error\": \"out of memory\"}\n", SCHEMA);
+		printf("{\"schema\": %d, \"error\": \"out of memory\"}\n", RESULT_SCHEMA);
 		return -1;
 	}
 	fputs(text, stdout);
@@ -50,16 +51,13 @@ static int print_text(struct node result, struct error *err)
 	return page_close(page, err);
 }
 
-/* After a failure, whatever was found is still shown, but nothing has passed. */
 static void print_result(const struct invocation *invocation, struct node result, struct error *err)
 {
 	bool failed = err->kind != ERROR_NONE;
 	struct error later;
 
-	if (failed && node_has(result, "verdict"))
-		verdict_add(result, VERDICT_INCONCLUSIVE, "Not finished: %s", err->text);
 	if (failed)
-		node_set_text(result, "error", err->text);
+		results_mark_failed(result, err);
 	if (invocation->printed)
 		return;
 	if (invocation->json)
@@ -131,7 +129,7 @@ int main(int argc, char **argv)
 		invocation.json |= text_equal(argv[i], "--json");
 	int rc = tree_new(&tree, &err);
 	struct node result = tree_root(tree);
-	node_set_int(result, "schema", SCHEMA);
+	node_set_int(result, "schema", RESULT_SCHEMA);
 	if (!rc)
 		rc = dispatch(command_first(argv + (argc > 0)), &invocation, result, &err);
 	if (!rc)

@@ -5,6 +5,8 @@
 #include "drive/claim.h"
 #include "probe/probe.h"
 
+#define MEASURE_DEFAULT_SEED 1
+
 /* Lets the caller use the drive between timed commands, as for reading its temperature. */
 struct interlude {
 	double every_seconds;

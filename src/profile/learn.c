@@ -129,14 +129,23 @@ static int learn_range(struct node group, struct node figure, struct node result
 	return 0;
 }
 
+/* "SSD" of "Samsung SSD 850 EVO" would name many models. */
+static void model_of(struct node result, char *out, size_t size)
+{
+	const char *model = node_text(result_identity(result), "model_name", "");
+
+	model_token(model, out, size);
+	if (!strpbrk(out, "0123456789"))
+		text_copy(out, size, model);
+}
+
 static int check_unit(struct node result, struct node first, struct error *err)
 {
 	const char *input = node_text(result, "input", "a run");
 	char model[64], first_model[64];
 
-	model_token(node_text(result_identity(result), "model_name", ""), model, sizeof model);
-	model_token(node_text(result_identity(first), "model_name", ""), first_model,
-	            sizeof first_model);
+	model_of(result, model, sizeof model);
+	model_of(first, first_model, sizeof first_model);
 	if (node_bool(result, "simulated", false) != node_bool(first, "simulated", false))
 		return error_set(err, ERROR_USAGE, "%s: simulated and real drives never mix in a profile",
 		                 input);
@@ -159,7 +168,7 @@ static void set_model(struct node profile, struct node result)
 {
 	char model[64];
 
-	model_token(node_text(result_identity(result), "model_name", ""), model, sizeof model);
+	model_of(result, model, sizeof model);
 	for (char *c = model; (c = strpbrk(c, "*[];#\"\\")); c++)
 		*c = '?';
 	node_set_text(profile, "model", model);

@@ -154,7 +154,9 @@ struct node node_get(struct node node, const char *path)
 {
 	while (path && node.json) {
 		size_t length = strcspn(path, ".");
-		node.json = json_object_getn(node.json, path, length);
+		bool is_index = json_is_array(node.json) && length && strspn(path, "0123456789") == length;
+		node.json = is_index ? json_array_get(node.json, strtoul(path, NULL, 10))
+		                     : json_object_getn(node.json, path, length);
 		path = path[length] ? path + length + 1 : NULL;
 	}
 	return node;

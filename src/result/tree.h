@@ -59,7 +59,7 @@ void node_remove(struct node node, const char *key);
 struct node node_object(struct node node, const char *path);
 struct node node_array(struct node node, const char *path);
 
-/* Reading. A NULL path is the node itself. */
+/* Reading. A NULL path is the node itself; a number in a path indexes an array. */
 struct node node_get(struct node node, const char *path);
 enum node_type node_type(struct node node);
 /* Present and not null. */
