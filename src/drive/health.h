@@ -18,6 +18,12 @@ MUST_CHECK int health_read(struct drive *drive, struct node out, struct error *e
  */
 void health_assess(struct node health);
 
+/* Unless the drive is known to be awake: puts that in `out` in place of a reading, and says true.
+ */
+bool health_leave_asleep(struct drive *drive, struct node out);
+/* The identity that goes with a reading, with the drive's own geometry as in smartctl. */
+void health_describe_identity(const struct drive *drive, struct node out);
+
 /* Lifetime counts; one that is unknown or unverified is absent. Compare two readings for growth. */
 #define HEALTH_REALLOCATED "counters.reallocated"
 #define HEALTH_PENDING "counters.pending"

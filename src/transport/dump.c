@@ -56,6 +56,33 @@ static void serve(struct dump *dump, struct command *command, const char *name, 
 		dump_reject(command, asc);
 }
 
+static void serve_zones(struct dump *dump, struct command *command)
+{
+	enum { ZONE_START = 16, FILTER = 14 };
+	const struct saved_reply *list = replies_find(&dump->replies, REPLY_ZONES);
+	uint64_t lba = sg_get_unaligned_be64(command->cdb.bytes + 2);
+	uint8_t *data = command->data;
+
+	if (!list || list->length < REPLY_ZONE_BYTES || command->cdb.bytes[FILTER] & PAGE_CODE_MASK ||
+	    command->direction != DATA_IN || !data || command->length_bytes < REPLY_ZONE_BYTES) {
+		dump_reject(command, DUMP_BAD_OPCODE);
+		return;
+	}
+	size_t first = 1, end = list->length / REPLY_ZONE_BYTES;
+	for (size_t beyond = end; first < beyond;) {
+		size_t middle = (first + beyond) / 2;
+		if (sg_get_unaligned_be64(list->bytes + middle * REPLY_ZONE_BYTES + ZONE_START) < lba)
+			first = middle + 1;
+		else
+			beyond = middle;
+	}
+	/* The zone before the first one asked for holds the place of the header. */
+	dump_deliver(command, list->bytes + (first - 1) * REPLY_ZONE_BYTES,
+	             (end - first + 1) * REPLY_ZONE_BYTES);
+	memcpy(data, list->bytes, REPLY_ZONE_BYTES);
+	sg_put_unaligned_be32((uint32_t)((end - first) * REPLY_ZONE_BYTES), data);
+}
+
 static void answer(struct dump *dump, struct command *command)
 {
 	static const uint8_t no_sense[18] = {0x70, [7] = 10};
@@ -87,11 +114,7 @@ static void answer(struct dump *dump, struct command *command)
 		serve(dump, command, REPLY_DEFECTS, DUMP_BAD_OPCODE);
 		break;
 	case REPORT_ZONES:
-		/* Only the unfiltered list from the first block is saved. */
-		if (sg_get_unaligned_be64(cdb + 2) || cdb[14] & PAGE_CODE_MASK)
-			dump_reject(command, DUMP_BAD_FIELD);
-		else
-			serve(dump, command, REPLY_ZONES, DUMP_BAD_OPCODE);
+		serve_zones(dump, command);
 		break;
 	case PASS_THROUGH_12:
 	case PASS_THROUGH_16:
@@ -166,7 +189,7 @@ static int load(struct replies *replies, const char *folder, struct error *err)
 	if (path_join(manifest, folder, REPLIES_MANIFEST, err) || replies_load(replies, folder, err))
 		return -1;
 	const struct saved_reply *identify = replies_find(replies, REPLY_IDENTIFY);
-	bool is_ata = identify && identify->length >= SMART_PAGE_BYTES;
+	bool is_ata = identify && identify->length >= ATA_PAGE_BYTES;
 	if (!replies_find(replies, REPLY_INQUIRY)) {
 		if (!identify)
 			return error_set(err, ERROR_USAGE,
@@ -174,7 +197,7 @@ static int load(struct replies *replies, const char *folder, struct error *err)
 			                 REPLY_IDENTIFY, REPLY_INQUIRY);
 		if (!is_ata)
 			return error_set(err, ERROR_USAGE, "%s in %s is cut short: %zu of %d bytes",
-			                 REPLY_IDENTIFY, folder, identify->length, SMART_PAGE_BYTES);
+			                 REPLY_IDENTIFY, folder, identify->length, ATA_PAGE_BYTES);
 	} else if (path_exists(manifest)) {
 		return 0; /* what a capture lacks, the drive refused */
 	}

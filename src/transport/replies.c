@@ -9,6 +9,7 @@
 #include "base/text.h"
 
 #define LARGEST_FILE MIB
+#define LARGEST_ZONE_LIST (65 * MIB)
 #define ANY_PAGE "-[0-9a-f][0-9a-f].bin"
 
 static const char *const file_patterns[] = {
@@ -88,7 +89,8 @@ static int load_file(void *replies, const char *path, struct error *err)
 
 	if (!names_a_reply(name))
 		return 0;
-	if (file_read(path, LARGEST_FILE, &bytes, &length, err))
+	if (file_read(path, text_equal(name, REPLY_ZONES) ? LARGEST_ZONE_LIST : LARGEST_FILE, &bytes,
+	              &length, err))
 		return -1;
 	int rc = replies_put(replies, name, bytes, length, err);
 	free(bytes);

@@ -19,12 +19,15 @@
 #define REPLY_CAPACITY_10 "readcap-10.bin"
 #define REPLY_CAPACITY_16 "readcap-16.bin"
 #define REPLY_DEFECTS "defects.bin" /* the header of READ DEFECT DATA(12) */
-#define REPLY_ZONES "zones.bin"     /* the start of REPORT ZONES */
+#define REPLY_ZONES "zones.bin"     /* REPORT ZONES: the header, then every zone */
 /* These go with a page number. */
 #define REPLY_ATA_LOG "log"
 #define REPLY_VPD "vpd"
 #define REPLY_LOG_PAGE "logpage"
 #define REPLY_MODE_PAGE "modepage"
+
+/* The size of the header of a list of zones, and of each zone in it. */
+#define REPLY_ZONE_BYTES 64
 
 struct reply_name {
 	char s[32];

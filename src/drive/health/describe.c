@@ -40,7 +40,7 @@ void describe_temperature(struct node out, const char *source, int celsius)
 
 static enum page_state log_state(const struct saved_reply *log)
 {
-	for (size_t at = 0; at + SMART_PAGE_BYTES <= log->length; at += SMART_PAGE_BYTES)
+	for (size_t at = 0; at + ATA_PAGE_BYTES <= log->length; at += ATA_PAGE_BYTES)
 		if (smart_page_state(log->bytes + at) == PAGE_BAD_CHECKSUM)
 			return PAGE_BAD_CHECKSUM;
 	return smart_page_state(log->bytes);
@@ -122,13 +122,41 @@ static void choose_temperature(struct node out)
 	}
 }
 
+/* A failure stands until a long test passes after it: a short one skips most of the surface. */
+static void summarize_self_tests(const struct readings *readings, struct node out)
+{
+	struct self_test_log log;
+	bool cleared = false;
+
+	if (!readings_self_test_log(readings, &log))
+		return;
+	for (size_t i = 0; i < log.n_entries; i++) {
+		const struct self_test_entry *entry = &log.entries[i];
+		enum self_test_ending ending = self_test_ending(entry->result);
+		cleared =
+		    cleared || (ending == SELF_TEST_PASSED && self_test_is_long(entry->code, log.scsi));
+		if (ending != SELF_TEST_FAILED)
+			continue;
+		struct node failure = node_object(out, "self_test_failure");
+		node_set_text(failure, "result", self_test_result_name(entry->result, log.scsi));
+		node_set_int(failure, "lifetime_hours", entry->hours);
+		if (entry->lba != SELF_TEST_NO_LBA)
+			node_set_uint(failure, "lba", entry->lba);
+		node_set_bool(failure, "cleared", cleared);
+		return;
+	}
+}
+
 void health_describe(const struct identity *identity, const struct readings *readings,
                      struct node out)
 {
+	node_set_bool(out, "solid_state", identity->rotation_rate == 0);
 	node_object(out, "counters");
 	node_array(out, "missing");
 	if (readings->lost)
 		describe_missing(out, "some health pages", true, readings->loss.text);
+	if (identity->is_ata && identity->ata.checksum == ATA_CHECKSUM_BAD)
+		describe_missing(out, "identity", true, "IDENTIFY fails its checksum, so it is unverified");
 	if (!identity->is_ata) {
 		describe_scsi(identity, readings, out);
 	} else if (readings->ata_blocked) {
@@ -141,5 +169,6 @@ void health_describe(const struct identity *identity, const struct readings *rea
 		describe_statistics(readings, out);
 		describe_ata_logs(readings, out);
 	}
+	summarize_self_tests(readings, out);
 	choose_temperature(out);
 }

@@ -113,7 +113,8 @@ void describe_sct(const struct identity *identity, const struct readings *readin
 		describe_limit(node_object(out, "ata_sct_erc.read"), limits->bytes);
 		describe_limit(node_object(out, "ata_sct_erc.write"), limits->bytes + 2);
 	} else {
-		bool offered = status_page && ata_offer_of(identity).sct_limits && !readings->lost;
+		bool offered =
+		    status_page && identity->ata.sct_capabilities & SCT_OFFERS_LIMITS && !readings->lost;
 		describe_missing(out, "SCT error recovery limits", false,
 		                 offered ? "the drive has them, but no result registers came back"
 		                         : absence);

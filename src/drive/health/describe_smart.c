@@ -148,18 +148,19 @@ static void describe_attributes(const struct identity *identity, const struct sm
 void describe_smart(const struct identity *identity, const struct readings *readings,
                     struct node out)
 {
-	const struct saved_reply *page = readings_get(readings, REPLY_SMART_DATA, SMART_PAGE_BYTES);
+	const struct saved_reply *page = readings_get(readings, REPLY_SMART_DATA, ATA_PAGE_BYTES);
 	const struct saved_reply *limits =
-	    readings_get(readings, REPLY_SMART_THRESHOLDS, SMART_PAGE_BYTES);
+	    readings_get(readings, REPLY_SMART_THRESHOLDS, ATA_PAGE_BYTES);
 	const char *fault = page_fault(readings, page), *limits_fault = page_fault(readings, limits);
-	struct ata_offer offer = ata_offer_of(identity);
+	struct ata_feature_state smart = identity->ata.features[ATA_FEATURE_SMART];
 	struct smart_data data;
 
-	node_set_bool(out, "smart_support.available", offer.smart);
-	if (offer.smart)
-		node_set_bool(out, "smart_support.enabled", offer.smart_enabled);
+	if (smart.known)
+		node_set_bool(out, "smart_support.available", smart.supported);
+	if (smart.supported)
+		node_set_bool(out, "smart_support.enabled", smart.enabled);
 	describe_status(readings, out);
-	if (!page && offer.smart && !offer.smart_enabled)
+	if (!page && smart.supported && !smart.enabled)
 		fault = "SMART is switched off; 'smartctl -s on' switches it on";
 	if (fault)
 		describe_missing(out, "SMART attributes", true, fault);

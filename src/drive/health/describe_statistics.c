@@ -69,8 +69,8 @@ void describe_statistics(const struct readings *readings, struct node out)
 {
 	const struct saved_reply *log = readings_get_log(readings, ATA_LOG_STATISTICS);
 
-	for (size_t number = 1; log && number < log->length / SMART_PAGE_BYTES; number++) {
-		const uint8_t *page = log->bytes + number * SMART_PAGE_BYTES;
+	for (size_t number = 1; log && number < log->length / ATA_PAGE_BYTES; number++) {
+		const uint8_t *page = log->bytes + number * ATA_PAGE_BYTES;
 		const char *name = statistics_page_name(page, (unsigned)number);
 		if (!name || !statistics_lists(log->bytes, (unsigned)number))
 			continue;

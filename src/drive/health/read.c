@@ -1,5 +1,7 @@
 #include "drive/health.h"
 #include "drive/health/describe.h"
+#include "drive/identity_pages.h"
+#include "result/finding.h"
 
 /* Some drives leave the field at zero or put something else in it. */
 enum { LOWEST_LIMIT_CELSIUS = 30, HIGHEST_LIMIT_CELSIUS = 125 };
@@ -50,4 +52,38 @@ enum health_poll health_poll_temperature(struct drive *drive, struct health_temp
 	readings_cleanup(&readings);
 	tree_free(tree);
 	return poll;
+}
+
+bool health_leave_asleep(struct drive *drive, struct node out)
+{
+	enum power_mode mode = drive_power_mode(drive);
+
+	node_set_text(out, "power_state", power_mode_name(mode));
+	if (mode == POWER_MODE_ACTIVE || mode == POWER_MODE_IDLE)
+		return false;
+	describe_missing(
+	    out, "all health data", true,
+	    mode == POWER_MODE_STANDBY
+	        ? "the drive is in standby, and was left asleep"
+	        : "this path does not tell whether the drive is asleep, so it was left alone");
+	return true;
+}
+
+void health_describe_identity(const struct drive *drive, struct node out)
+{
+	const struct identity *identity = drive_identity(drive);
+	const struct ata_identity *ata = &identity->ata;
+
+	node_set_text(out, "device.name", drive_transport(drive)->name);
+	node_set_text(out, "device.protocol", identity->is_ata ? "ATA" : "SCSI");
+	identity_describe(identity, out);
+	if (identity->is_ata)
+		identity_describe_geometry(ata->n_sectors, ata->sector_bytes, ata->physical_sector_bytes,
+		                           out);
+	if (identity->multi_actuator)
+		result_note(out, "This is one actuator of a drive with several. They share this health "
+		                 "data, so count it once.");
+	if (identity->locked)
+		result_note(out,
+		            "The drive is locked by ATA security, so its media cannot be read or tested.");
 }

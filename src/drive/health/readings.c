@@ -43,7 +43,7 @@ const struct saved_reply *readings_get(const struct readings *readings, const ch
 
 const struct saved_reply *readings_get_log(const struct readings *readings, enum ata_log address)
 {
-	return readings_get(readings, reply_name(REPLY_ATA_LOG, address).s, SMART_PAGE_BYTES);
+	return readings_get(readings, reply_name(REPLY_ATA_LOG, address).s, ATA_PAGE_BYTES);
 }
 
 bool readings_send_ata(struct readings *readings, struct ata_request request, void *data,

@@ -34,6 +34,7 @@ void readings_fetch(struct readings *readings, const char *name, struct cdb cdb,
 void readings_fetch_log_page(struct readings *readings, uint8_t code);
 void readings_fetch_mode_page(struct readings *readings, uint8_t code);
 void readings_fetch_smart_data(struct readings *readings);
+void readings_fetch_general_log(struct readings *readings, enum ata_log address);
 /* The ATA self-test log, in whichever form the drive has. */
 void readings_fetch_self_tests(struct readings *readings);
 
@@ -44,9 +45,5 @@ void readings_fetch_temperature(struct readings *readings);
 void readings_fetch_all_ata(struct readings *readings);
 void readings_fetch_temperature_ata(struct readings *readings);
 
-/* What IDENTIFY says the drive offers. */
-struct ata_offer {
-	bool smart, smart_enabled, general_logs, sct, sct_limits, sct_history;
-};
-
-struct ata_offer ata_offer_of(const struct identity *identity);
+/* Bits of the SCT capabilities in IDENTIFY. */
+enum { SCT_OFFERED = 0x01, SCT_OFFERS_LIMITS = 0x08, SCT_OFFERS_HISTORY = 0x20 };

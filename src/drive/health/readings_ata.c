@@ -9,28 +9,13 @@
 /* The registers of the request, as a bridge that loses the real ones hands them back. */
 #define ECHOED_REQUEST 0xe001
 
-struct ata_offer ata_offer_of(const struct identity *identity)
-{
-	const uint8_t *words = identity->ata_identify;
-	uint16_t sct = sg_get_unaligned_le16(words + 2 * 206);
-
-	return (struct ata_offer){
-	    .smart = words[2 * 82] & 0x01,
-	    .smart_enabled = words[2 * 85] & 0x01,
-	    .general_logs = (words[2 * 84] | words[2 * 87]) & 0x20,
-	    .sct = sct != UINT16_MAX && sct & 0x01,
-	    .sct_limits = sct & 0x08,
-	    .sct_history = sct & 0x20,
-	};
-}
-
 /* A bridge can garble one transfer, so a page that fails its checksum gets a second chance. */
 static bool read_page(struct readings *readings, struct ata_request request, bool has_checksum,
                       uint8_t *page)
 {
-	uint8_t again[SMART_PAGE_BYTES] = {0};
+	uint8_t again[ATA_PAGE_BYTES] = {0};
 
-	memset(page, 0, SMART_PAGE_BYTES);
+	memset(page, 0, ATA_PAGE_BYTES);
 	if (!readings_send_ata(readings, request, page, NULL))
 		return false;
 	if (has_checksum && smart_page_state(page) == PAGE_BAD_CHECKSUM &&
@@ -42,7 +27,7 @@ static bool read_page(struct readings *readings, struct ata_request request, boo
 static bool fetch_page(struct readings *readings, const char *name, struct ata_request request,
                        bool has_checksum)
 {
-	uint8_t page[SMART_PAGE_BYTES];
+	uint8_t page[ATA_PAGE_BYTES];
 
 	if (!read_page(readings, request, has_checksum, page))
 		return false;
@@ -67,15 +52,15 @@ static unsigned listed_pages(const struct readings *readings, enum ata_log addre
 
 static bool fetch_general_directory(struct readings *readings)
 {
-	return ata_offer_of(drive_identity(readings->drive)).general_logs &&
+	return drive_identity(readings->drive)->ata.features[ATA_FEATURE_LOG_EXT].supported &&
 	       fetch_page(readings, reply_name(REPLY_ATA_LOG, ATA_LOG_DIRECTORY).s,
 	                  read_log_ext_request(ATA_LOG_DIRECTORY, 0), false);
 }
 
 /* Page by page, since many paths fail longer reads. */
-static void fetch_general_log(struct readings *readings, enum ata_log address)
+void readings_fetch_general_log(struct readings *readings, enum ata_log address)
 {
-	uint8_t pages[MOST_LOG_PAGES][SMART_PAGE_BYTES];
+	uint8_t pages[MOST_LOG_PAGES][ATA_PAGE_BYTES];
 	size_t n_pages = MIN(listed_pages(readings, address), MOST_LOG_PAGES), n_read = 0;
 
 	while (n_read < n_pages &&
@@ -83,12 +68,12 @@ static void fetch_general_log(struct readings *readings, enum ata_log address)
 		n_read++;
 	if (n_read)
 		readings_keep(readings, reply_name(REPLY_ATA_LOG, address).s, pages,
-		              n_read * SMART_PAGE_BYTES);
+		              n_read * ATA_PAGE_BYTES);
 }
 
 static void fetch_statistics(struct readings *readings, bool extended)
 {
-	uint8_t pages[STATISTICS_N_PAGES][SMART_PAGE_BYTES] = {{0}};
+	uint8_t pages[STATISTICS_N_PAGES][ATA_PAGE_BYTES] = {{0}};
 	unsigned n_pages = MIN(listed_pages(readings, ATA_LOG_STATISTICS), STATISTICS_N_PAGES);
 	struct ata_request first =
 	    extended ? read_log_ext_request(ATA_LOG_STATISTICS, 0)
@@ -100,15 +85,15 @@ static void fetch_statistics(struct readings *readings, bool extended)
 		if (statistics_lists(pages[0], number) &&
 		    !read_page(readings, read_log_ext_request(ATA_LOG_STATISTICS, (uint8_t)number), false,
 		               pages[number]))
-			memset(pages[number], 0, SMART_PAGE_BYTES);
+			memset(pages[number], 0, ATA_PAGE_BYTES);
 	readings_keep(readings, reply_name(REPLY_ATA_LOG, ATA_LOG_STATISTICS).s, pages,
-	              (size_t)n_pages * SMART_PAGE_BYTES);
+	              (size_t)n_pages * ATA_PAGE_BYTES);
 }
 
 /* Other makers use the address for other things, which are not kept. */
 static void fetch_farm(struct readings *readings)
 {
-	uint8_t pages[FARM_DRIVE_PAGE + 1][SMART_PAGE_BYTES] = {{0}};
+	uint8_t pages[FARM_DRIVE_PAGE + 1][ATA_PAGE_BYTES] = {{0}};
 
 	if (listed_pages(readings, ATA_LOG_FARM) > FARM_DRIVE_PAGE &&
 	    read_page(readings, read_log_ext_request(ATA_LOG_FARM, 0), false, pages[0]) &&
@@ -122,7 +107,7 @@ static bool send_sct_query(struct readings *readings, enum sct_query query,
                            struct ata_registers *registers)
 {
 	struct ata_request request = smart_request(SMART_WRITE_LOG, ATA_LOG_SCT_STATUS, 1);
-	uint8_t key[SMART_PAGE_BYTES];
+	uint8_t key[ATA_PAGE_BYTES];
 
 	request.want_registers = registers;
 	sct_key_page(query, key);
@@ -165,17 +150,17 @@ static void fetch_sct_history(struct readings *readings)
 
 static void fetch_sct(struct readings *readings, bool with_limits)
 {
-	struct ata_offer offer = ata_offer_of(drive_identity(readings->drive));
+	uint16_t offers = drive_identity(readings->drive)->ata.sct_capabilities;
 
-	if (!offer.sct || !fetch_smart_log(readings, ATA_LOG_SCT_STATUS, false))
+	if (!(offers & SCT_OFFERED) || !fetch_smart_log(readings, ATA_LOG_SCT_STATUS, false))
 		return;
 	/* A new SCT command would abort one that is running, such as an erase. */
 	const struct saved_reply *status = readings_get_log(readings, ATA_LOG_SCT_STATUS);
 	if (!status || sg_get_unaligned_le16(status->bytes + SCT_STATUS_CODE) == SCT_STILL_RUNNING)
 		return;
-	if (with_limits && offer.sct_limits)
+	if (with_limits && offers & SCT_OFFERS_LIMITS)
 		fetch_sct_limits(readings);
-	if (offer.sct_history)
+	if (offers & SCT_OFFERS_HISTORY)
 		fetch_sct_history(readings);
 }
 
@@ -198,7 +183,7 @@ void readings_fetch_smart_data(struct readings *readings)
 void readings_fetch_self_tests(struct readings *readings)
 {
 	if (fetch_general_directory(readings))
-		fetch_general_log(readings, ATA_LOG_SELF_TESTS_EXT);
+		readings_fetch_general_log(readings, ATA_LOG_SELF_TESTS_EXT);
 	fetch_smart_log(readings, ATA_LOG_SELF_TESTS, true);
 }
 
@@ -219,8 +204,8 @@ void readings_fetch_all_ata(struct readings *readings)
 	fetch_smart_log(readings, ATA_LOG_ERRORS, true);
 	readings_fetch_self_tests(readings);
 	if (readings_get_log(readings, ATA_LOG_DIRECTORY)) {
-		fetch_general_log(readings, ATA_LOG_ERRORS_EXT);
-		fetch_general_log(readings, ATA_LOG_PHY_EVENTS);
+		readings_fetch_general_log(readings, ATA_LOG_ERRORS_EXT);
+		readings_fetch_general_log(readings, ATA_LOG_PHY_EVENTS);
 		fetch_statistics(readings, true);
 		fetch_farm(readings);
 	} else if (fetch_smart_log(readings, ATA_LOG_DIRECTORY, false)) {

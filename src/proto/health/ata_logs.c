@@ -56,7 +56,7 @@ static uint64_t logged_lba(const uint8_t *registers, bool extended)
 bool error_log_decode(const uint8_t *bytes, size_t length, bool extended, struct error_log *log)
 {
 	const struct error_layout *layout = &error_layouts[extended];
-	size_t n_slots = (extended ? length / SMART_PAGE_BYTES : 1) * layout->entries_per_page;
+	size_t n_slots = (extended ? length / ATA_PAGE_BYTES : 1) * layout->entries_per_page;
 	size_t newest = extended ? sg_get_unaligned_le16(bytes + 2) : bytes[1];
 
 	*log = (struct error_log){.revision = bytes[0],
@@ -68,7 +68,7 @@ bool error_log_decode(const uint8_t *bytes, size_t length, bool extended, struct
 	for (size_t age = 0; age < log->n_errors; age++) {
 		size_t slot = (newest - 1 + n_slots - age) % n_slots;
 		const uint8_t *registers =
-		    bytes + slot / layout->entries_per_page * SMART_PAGE_BYTES + layout->first_entry +
+		    bytes + slot / layout->entries_per_page * ATA_PAGE_BYTES + layout->first_entry +
 		    slot % layout->entries_per_page * layout->entry_bytes + layout->registers;
 		log->errors[age] = (struct logged_error){
 		    .error = registers[1],
@@ -110,7 +110,7 @@ static const char *phy_event_name(uint16_t id)
 
 bool phy_event_next(const uint8_t *page, size_t *offset, struct phy_event *event)
 {
-	const size_t end = SMART_PAGE_BYTES - 1, at = MAX(*offset, PHY_FIRST_ENTRY);
+	const size_t end = ATA_PAGE_BYTES - 1, at = MAX(*offset, PHY_FIRST_ENTRY);
 
 	if (at + 2 > end)
 		return false;
@@ -148,9 +148,9 @@ bool farm_has_signature(const uint8_t *first_page)
 
 bool farm_decode(const uint8_t *bytes, size_t length, struct farm *farm)
 {
-	if (length < (FARM_DRIVE_PAGE + 1) * SMART_PAGE_BYTES || !farm_has_signature(bytes))
+	if (length < (FARM_DRIVE_PAGE + 1) * ATA_PAGE_BYTES || !farm_has_signature(bytes))
 		return false;
-	const uint8_t *page = bytes + FARM_DRIVE_PAGE * SMART_PAGE_BYTES;
+	const uint8_t *page = bytes + FARM_DRIVE_PAGE * ATA_PAGE_BYTES;
 	*farm = (struct farm){
 	    .power_on_hours = farm_field(page, FARM_HOURS),
 	    .spindle_hours = farm_field(page, FARM_SPINDLE_HOURS),

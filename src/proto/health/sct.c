@@ -19,7 +19,7 @@ static int celsius(uint8_t byte)
 
 void sct_key_page(enum sct_query query, uint8_t *page)
 {
-	memset(page, 0, SMART_PAGE_BYTES);
+	memset(page, 0, ATA_PAGE_BYTES);
 	for (size_t word = 0; word < COUNT_OF(keys[0]); word++)
 		sg_put_unaligned_le16(keys[query][word], page + 2 * word);
 }

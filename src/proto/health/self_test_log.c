@@ -18,7 +18,7 @@ bool self_test_log_decode_ata(const uint8_t *bytes, size_t length, bool extended
                               struct self_test_log *log)
 {
 	const struct ata_layout *layout = &ata_layouts[extended];
-	size_t n_slots = (extended ? length / SMART_PAGE_BYTES : 1) * layout->entries_per_page;
+	size_t n_slots = (extended ? length / ATA_PAGE_BYTES : 1) * layout->entries_per_page;
 
 	*log = (struct self_test_log){
 	    .revision = extended ? bytes[0] : sg_get_unaligned_le16(bytes),
@@ -28,7 +28,7 @@ bool self_test_log_decode_ata(const uint8_t *bytes, size_t length, bool extended
 		return false;
 	for (size_t age = 0; log->position && age < MIN(n_slots, SELF_TEST_MOST_ENTRIES); age++) {
 		size_t slot = (log->position - 1 + n_slots - age) % n_slots;
-		const uint8_t *entry = bytes + slot / layout->entries_per_page * SMART_PAGE_BYTES +
+		const uint8_t *entry = bytes + slot / layout->entries_per_page * ATA_PAGE_BYTES +
 		                       layout->first_entry +
 		                       slot % layout->entries_per_page * layout->entry_bytes;
 		if (!sg_get_unaligned_le32(entry))

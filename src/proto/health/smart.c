@@ -19,7 +19,7 @@ struct ata_request smart_request(enum smart_feature feature, uint8_t lba_low, ui
 	enum ata_protocol with_data = feature == SMART_WRITE_LOG ? ATA_PIO_OUT : ATA_PIO_IN;
 
 	return (struct ata_request){
-	    .command = ATA_COMMAND_SMART,
+	    .command = ATA_CMD_SMART,
 	    .feature = feature,
 	    .count = n_pages,
 	    .lba = (uint64_t)SMART_STATUS_PASSED << 8 | lba_low,
@@ -31,7 +31,7 @@ struct ata_request smart_request(enum smart_feature feature, uint8_t lba_low, ui
 struct ata_request read_log_ext_request(uint8_t address, uint8_t page)
 {
 	return (struct ata_request){
-	    .command = ATA_COMMAND_READ_LOG_EXT,
+	    .command = ATA_CMD_READ_LOG_EXT,
 	    .count = 1,
 	    .lba = (uint64_t)page << 8 | address,
 	    .protocol = ATA_PIO_IN,
@@ -43,9 +43,9 @@ enum page_state smart_page_state(const uint8_t *page)
 {
 	unsigned sum = 0;
 
-	for (size_t i = 0; i < SMART_PAGE_BYTES; i++)
+	for (size_t i = 0; i < ATA_PAGE_BYTES; i++)
 		sum += page[i];
-	if (sum == 0 || sum == SMART_PAGE_BYTES * UINT8_MAX)
+	if (sum == 0 || sum == ATA_PAGE_BYTES * UINT8_MAX)
 		return PAGE_BLANK;
 	return (uint8_t)sum ? PAGE_BAD_CHECKSUM : PAGE_SOUND;
 }

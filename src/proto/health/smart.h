@@ -1,12 +1,10 @@
 /* The SMART data and threshold pages, and the requests that fetch health pages. */
 #pragma once
 
+#include "proto/ata_codes.h"
 #include "proto/sat.h"
 
-#define SMART_PAGE_BYTES 512
 #define SMART_MOST_ATTRIBUTES 30
-
-enum { ATA_COMMAND_READ_LOG_EXT = 0x2f, ATA_COMMAND_SMART = 0xb0 };
 
 enum smart_feature {
 	SMART_READ_DATA = 0xd0,

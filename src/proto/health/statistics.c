@@ -82,7 +82,7 @@ bool statistic_next(const uint8_t *page, size_t *offset, struct statistic *stati
 {
 	do {
 		*offset += ENTRY_BYTES;
-		if (*offset >= SMART_PAGE_BYTES)
+		if (*offset >= ATA_PAGE_BYTES)
 			return false;
 	} while (!(page[*offset + VALUE_BYTES] & STATISTIC_SUPPORTED));
 

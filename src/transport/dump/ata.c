@@ -6,7 +6,7 @@
 #include "proto/health/sct.h"
 #include "transport/dump/answer.h"
 
-enum { CHECK_POWER_MODE = 0xe5, IDENTIFY_DEVICE = 0xec, POWER_ACTIVE = 0xff };
+enum { POWER_ACTIVE = 0xff };
 enum { STATUS_READY = 0x50, STATUS_ERROR = 0x51, CHECK_CONDITION = 2, DRIVER_HAS_SENSE = 8 };
 
 struct exchange {
@@ -18,8 +18,8 @@ struct exchange {
 static bool serve_pages(struct exchange *exchange, const char *name, size_t first_page)
 {
 	const struct saved_reply *saved = replies_find(exchange->replies, name);
-	size_t offset = first_page * SMART_PAGE_BYTES;
-	size_t length = (size_t)exchange->request.count * SMART_PAGE_BYTES;
+	size_t offset = first_page * ATA_PAGE_BYTES;
+	size_t length = (size_t)exchange->request.count * ATA_PAGE_BYTES;
 
 	if (!saved || saved->length < offset + length)
 		return false;
@@ -61,10 +61,10 @@ static bool serve_sct_command(struct exchange *exchange)
 	const struct command *command = exchange->command;
 	struct saved_reply *status =
 	    replies_find(exchange->replies, reply_name(REPLY_ATA_LOG, ATA_LOG_SCT_STATUS).s);
-	uint8_t key[SMART_PAGE_BYTES];
+	uint8_t key[ATA_PAGE_BYTES];
 
 	if ((uint8_t)exchange->request.lba != ATA_LOG_SCT_STATUS || !command->data ||
-	    command->length_bytes != sizeof key || !status || status->length < SMART_PAGE_BYTES)
+	    command->length_bytes != sizeof key || !status || status->length < ATA_PAGE_BYTES)
 		return false;
 	for (enum sct_query query = 0; query < SCT_N_QUERIES; query++) {
 		sct_key_page(query, key);
@@ -100,14 +100,14 @@ static bool serve(struct exchange *exchange)
 	uint64_t lba = exchange->request.lba;
 
 	switch (exchange->request.command) {
-	case IDENTIFY_DEVICE:
+	case ATA_CMD_IDENTIFY:
 		return serve_pages(exchange, REPLY_IDENTIFY, 0);
-	case CHECK_POWER_MODE:
+	case ATA_CMD_CHECK_POWER_MODE:
 		exchange->request.count = POWER_ACTIVE;
 		return true;
-	case ATA_COMMAND_READ_LOG_EXT:
+	case ATA_CMD_READ_LOG_EXT:
 		return serve_log(exchange, (lba >> 8 & 0xff) | (lba >> 24 & 0xff00));
-	case ATA_COMMAND_SMART:
+	case ATA_CMD_SMART:
 		return serve_smart(exchange);
 	default:
 		return false;

@@ -76,7 +76,7 @@ static size_t build_ata_information(const uint8_t *identify, uint8_t *out)
 {
 	memset(out + 8, ' ', 28);
 	out[56] = 0xec;
-	memcpy(out + 60, identify, SMART_PAGE_BYTES);
+	memcpy(out + 60, identify, ATA_PAGE_BYTES);
 	return finish_vpd(out, 0x89, LONGEST_REPLY);
 }
 
@@ -127,14 +127,14 @@ static const struct {
 static int add_directory(struct replies *replies, struct error *err)
 {
 	struct reply_name name = reply_name(REPLY_ATA_LOG, ATA_LOG_DIRECTORY);
-	uint8_t directory[SMART_PAGE_BYTES] = {1};
+	uint8_t directory[ATA_PAGE_BYTES] = {1};
 	bool any = false;
 
 	for (size_t address = 1; address <= UINT8_MAX; address++) {
 		const struct saved_reply *log =
 		    replies_find(replies, reply_name(REPLY_ATA_LOG, (uint8_t)address).s);
 		if (log)
-			sg_put_unaligned_le16((uint16_t)(log->length / SMART_PAGE_BYTES),
+			sg_put_unaligned_le16((uint16_t)(log->length / ATA_PAGE_BYTES),
 			                      directory + 2 * address);
 		any = any || log;
 	}
@@ -152,7 +152,7 @@ static int add_status(struct replies *replies, struct error *err)
 	uint8_t status[2];
 
 	if (replies_find(replies, REPLY_SMART_STATUS) || !page || !thresholds ||
-	    MIN(page->length, thresholds->length) < SMART_PAGE_BYTES ||
+	    MIN(page->length, thresholds->length) < ATA_PAGE_BYTES ||
 	    smart_page_state(page->bytes) != PAGE_SOUND ||
 	    smart_page_state(thresholds->bytes) != PAGE_SOUND)
 		return 0;

@@ -1,0 +1,95 @@
+#include "drive/health.h"
+
+#include "api/open.h"
+#include "cli/command.h"
+#include "drive/self_test.h"
+
+struct health_settings {
+	enum { NO_TEST, SHORT_TEST, LONG_TEST } self_test;
+	double deadline_seconds;
+	bool no_wake;
+};
+
+static const struct option options[] = {
+    {"self-test", OPTION_CHOICE, offsetof(struct health_settings, self_test),
+     "first run the drive's own test, which leaves its data alone (default none)",
+     .choices = (const char *const[]){"none", "short", "long", NULL}},
+    {"deadline", OPTION_DURATION, offsetof(struct health_settings, deadline_seconds),
+     "give the self-test up after this long (default twice the drive's estimate and 10m)",
+     .min = 1},
+    {"no-wake", OPTION_FLAG, offsetof(struct health_settings, no_wake),
+     "leave a sleeping drive asleep, and unread"},
+    {0},
+};
+
+static int examine(struct drive *drive, const struct invocation *invocation, struct node health,
+                   struct error *err)
+{
+	const struct health_settings *settings = invocation->settings;
+
+	if (settings->no_wake && health_leave_asleep(drive, health))
+		return 0;
+	if (settings->self_test != NO_TEST &&
+	    self_test_run(drive, settings->self_test == LONG_TEST ? SELF_TEST_LONG : SELF_TEST_SHORT,
+	                  settings->deadline_seconds, &invocation->observer,
+	                  node_object(health, "self_test"), err))
+		return -1;
+	return health_read(drive, health, err);
+}
+
+/* The pages are long, so the judgement is put before them. */
+static int judge(struct drive *drive, const struct invocation *invocation, struct node result,
+                 struct error *err)
+{
+	static const char *const leading[] = {"verdict", "summary", "reasons"};
+	struct tree *tree;
+
+	if (tree_new(&tree, err))
+		return -1;
+	struct node health = tree_root(tree);
+	int rc = examine(drive, invocation, health, err);
+	if (!rc) {
+		health_assess(health);
+		rc = tree_check(health, err);
+	}
+	if (!rc) {
+		for (size_t i = 0; i < COUNT_OF(leading); i++)
+			node_set_copy(result, leading[i], node_get(health, leading[i]));
+		health_describe_identity(drive, result);
+		node_merge(result, health);
+	}
+	tree_free(tree);
+	return rc;
+}
+
+static int run(struct invocation *invocation, struct node result, struct error *err)
+{
+	const struct health_settings *settings = invocation->settings;
+	struct drive *drive;
+
+	if (settings->deadline_seconds > 0 && settings->self_test == NO_TEST)
+		return error_set(err, ERROR_USAGE,
+		                 "--deadline needs --self-test short or --self-test long");
+	if (drive_open_named(invocation->operands[0], &drive, err))
+		return -1;
+	node_set_bool(result, "simulated", drive_transport(drive)->simulated);
+	int rc = judge(drive, invocation, result, err);
+	drive_close(drive);
+	return rc;
+}
+
+const struct cli_command health_command = {
+    .name = "health",
+    .operands = "DRIVE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "judge a drive by its SMART data and logs",
+    .description =
+        "Reads SMART, SCT, Phy counters and statistics, or a SAS drive's log pages, and says what "
+        "they mean: bad media, a bad cable, heat, or a used drive sold as new. Exits with 0 for "
+        "pass, 1 for fail and 3 for inconclusive. Only --self-test makes the drive do anything.",
+    .example = "sgsmr health /dev/sdb --self-test short",
+    .options = options,
+    .settings_size = sizeof(struct health_settings),
+    .run = run,
+};

@@ -1,0 +1,267 @@
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/view.h"
+
+static void show_table(struct page *page, const char *heading, struct node rows,
+                       const struct field *columns)
+{
+	if (node_count(rows))
+		page_heading(page, "%s", heading);
+	page_table(page, rows, columns);
+}
+
+static void show_recovery_limit(struct page *page, const char *label, struct node limit)
+{
+	if (node_has(limit, "deciseconds"))
+		page_fact(page, label, "%s", duration_text(node_real(limit, "deciseconds", 0) / 10).s);
+	else if (node_has(limit, NULL))
+		page_fact(page, label, "none");
+}
+
+static void show_overview(struct page *page, struct node result)
+{
+	static const struct field fields[] = {
+	    {"Power-on hours", "power_on_time.hours"},
+	    {"Hours in FARM", "seagate_farm_log.page_1_drive_information.poh"},
+	    {"Power cycles", "power_cycle_count"},
+	    {"Made in", "scsi_start_stop_cycle_counter.year_of_manufacture"},
+	    {"Start-stop cycles", "scsi_start_stop_cycle_counter.accumulated_start_stop_cycles"},
+	    {"Load-unload cycles", "scsi_start_stop_cycle_counter.accumulated_load_unload_cycles"},
+	    {"Endurance used", "endurance_used.current_percent", .suffix = "%"},
+	    {"Reallocated sectors", "counters.reallocated"},
+	    {"Pending sectors", "counters.pending"},
+	    {"Uncorrectable errors", "counters.uncorrectable"},
+	    {"Link errors", "counters.link_errors"},
+	    {"Non-medium errors", "scsi_other_errors.non_medium_error_count"},
+	    {0},
+	};
+	bool any = node_has(result, "smart_status");
+
+	for (const struct field *field = fields; field->path; field++)
+		any = any || node_has(result, field->path);
+	if (!any)
+		return;
+	page_heading(page, "Overview");
+	page_fact(page, "SMART status", "%s",
+	          !node_has(result, "smart_status")                 ? "unavailable"
+	          : node_bool(result, "smart_status.passed", false) ? "passed"
+	                                                            : "FAILED");
+	page_facts(page, result, fields);
+	show_recovery_limit(page, "Read retry limit", node_get(result, "ata_sct_erc.read"));
+	show_recovery_limit(page, "Write retry limit", node_get(result, "ata_sct_erc.write"));
+}
+
+static void show_range(struct page *page, const char *label, struct node node, const char *low,
+                       const char *high)
+{
+	if (node_has(node, low) && node_has(node, high))
+		page_fact(page, label, "%" PRId64 " to %" PRId64 " °C", node_int(node, low, 0),
+		          node_int(node, high, 0));
+	else if (node_has(node, high))
+		page_fact(page, label, "up to %" PRId64 " °C", node_int(node, high, 0));
+}
+
+static void show_temperature(struct page *page, struct node result)
+{
+	static const struct field fields[] = {
+	    {"Trips at", "temperature.drive_trip", .suffix = " °C"},
+	    {"SCT status version", "ata_sct_status.format_version"},
+	    {"History holds", "ata_sct_temperature_history.size", .suffix = " entries"},
+	    {0},
+	};
+	struct node temperature = node_get(result, "temperature"),
+	            readings = node_get(result, "temperature_readings");
+	char text[256] = "";
+
+	if (!node_count(readings) && !node_has(result, "ata_sct_status"))
+		return;
+	page_heading(page, "Temperature");
+	node_each (reading, readings)
+		text_append(text, sizeof text, "%s%" PRId64 " °C (%s%s)", reading.index ? ", " : "",
+		            node_int(reading.value, "celsius", 0), node_text(reading.value, "source", ""),
+		            node_bool(reading.value, "believed", false) ? "" : "; not believed");
+	page_fact(page, "Now", "%s", text[0] ? text : "no reading");
+	show_range(page, "Since power-on", temperature, "power_cycle_min", "power_cycle_max");
+	show_range(page, "In its life", temperature, "lifetime_min", "lifetime_max");
+	show_range(page, "Rated for", temperature, "op_limit_min", "op_limit_max");
+	page_facts(page, result, fields);
+	page_plot(page, PLOT_TEMPERATURE, result);
+}
+
+static void set_raw_text(struct node row, struct node attribute)
+{
+	struct node parts = node_get(attribute, "decoded");
+	char text[128] = "";
+
+	node_each (part, parts) {
+		const char *name = text_equal(part.key, "celsius") ? "°C" : part.key;
+		text_append(text, sizeof text, "%s%s", text[0] ? ", " : "",
+		            count_text(node_uint(part.value, NULL, 0)).s);
+		if (!text_equal(name, "count"))
+			text_append(text, sizeof text, " %s", name);
+	}
+	if (!text[0])
+		text_format(text, sizeof text, "0x%012" PRIx64, node_uint(attribute, "raw.value", 0));
+	node_set_text(row, "raw", text);
+}
+
+static void show_attributes(struct page *page, struct node result, struct node rows)
+{
+	static const struct field columns[] = {
+	    {"ID", "id"},        {"Attribute", "name"}, {"Value", "value"}, {"Worst", "worst"},
+	    {"Limit", "thresh"}, {"Failed", "failed"},  {"Raw", "raw"},     {0},
+	};
+
+	node_each (attribute, node_get(result, "ata_smart_attributes.table")) {
+		struct node row = node_object(rows, NULL);
+		node_merge(row, attribute.value);
+		set_raw_text(row, attribute.value);
+		if (node_text(row, "when_failed", "")[0])
+			node_set_copy(row, "failed", node_get(row, "when_failed"));
+	}
+	show_table(page,
+	           node_bool(result, "ata_smart_attributes.verified", false)
+	               ? "SMART attributes"
+	               : "SMART attributes (unverified)",
+	           rows, columns);
+}
+
+static struct node fuller_table(struct node logs, const char *narrow_table)
+{
+	struct node wide = node_get(logs, "extended.table");
+
+	return node_count(wide) ? wide : node_get(logs, narrow_table);
+}
+
+static void show_ata_logs(struct page *page, struct node result, struct node statistics)
+{
+	static const struct field errors[] = {
+	    {"Error", "error_number"},
+	    {"At hour", "lifetime_hours"},
+	    {"What", "meaning"},
+	    {"LBA", "completion_registers.lba"},
+	    {0},
+	};
+	static const struct field tests[] = {
+	    {"Test", "type.string"},
+	    {"Result", "status.string"},
+	    {"At hour", "lifetime_hours"},
+	    {"LBA", "lba"},
+	    {0},
+	};
+	static const struct field events[] = {
+	    {"ID", "id", FIELD_HEX}, {"Event", "name"}, {"Count", "value"}, {0}};
+	static const struct field figures[] = {{"Statistic", "name"}, {"Value", "value"}, {0}};
+
+	show_table(page, "Latest errors",
+	           fuller_table(node_get(result, "ata_smart_error_log"), "summary.table"), errors);
+	show_table(page, "Self-tests",
+	           fuller_table(node_get(result, "ata_smart_self_test_log"), "standard.table"), tests);
+	show_table(page, "Phy events since power-on", node_get(result, "sata_phy_event_counters.table"),
+	           events);
+	node_each (group, node_get(result, "ata_device_statistics.pages"))
+		node_each (row, node_get(group.value, "table"))
+			if (node_has(row.value, "value"))
+				node_set_copy(statistics, NULL, row.value);
+	show_table(page, "Device statistics", statistics, figures);
+}
+
+/* smartctl keeps SCSI lists as numbered keys; this makes rows of those that start with `prefix`. */
+static struct node gather(struct node rows, struct node parent, const char *prefix,
+                          const char *label)
+{
+	node_each (member, parent) {
+		if (!member.key || !text_starts_with(member.key, prefix))
+			continue;
+		struct node row = node_object(rows, NULL);
+		node_merge(row, member.value);
+		node_set_text(row, "label", label ? label : member.key);
+	}
+	return rows;
+}
+
+static void show_scsi_logs(struct page *page, struct node result, struct node scratch)
+{
+	static const struct field errors[] = {
+	    {"Of", "label"},
+	    {"Corrected at once", "errors_corrected_by_eccfast"},
+	    {"With delay", "errors_corrected_by_eccdelayed"},
+	    {"Retries", "errors_corrected_by_rereads_rewrites"},
+	    {"Uncorrected", "total_uncorrected_errors"},
+	    {"GB moved", "gigabytes_processed"},
+	    {0},
+	};
+	static const struct field tests[] = {
+	    {"Test", "code.string"},
+	    {"Result", "result.string"},
+	    {"At hour", "power_on_time.hours"},
+	    {"LBA", "lba_first_failure.value", FIELD_PLAIN},
+	    {0},
+	};
+	static const struct field phys[] = {
+	    {"Port", "label"},
+	    {"Phy", "identifier"},
+	    {"Invalid dwords", "invalid_dword_count"},
+	    {"Disparity errors", "running_disparity_error_count"},
+	    {"Sync losses", "loss_of_dword_synchronization_count"},
+	    {"Reset problems", "phy_reset_problem_count"},
+	    {0},
+	};
+
+	show_table(
+	    page, "Error counters",
+	    gather(node_array(scratch, "errors"), node_get(result, "scsi_error_counter_log"), "", NULL),
+	    errors);
+	show_table(page, "Self-tests",
+	           gather(node_array(scratch, "tests"), result, "scsi_self_test_", NULL), tests);
+	node_each (port, gather(node_array(scratch, "ports"), result, "scsi_sas_port_", NULL))
+		gather(node_array(scratch, "phys"), port.value, "phy_",
+		       count_text(node_uint(port.value, "relative_target_port_id", 0)).s);
+	show_table(page, "Phy counters", node_get(scratch, "phys"), phys);
+}
+
+/* What a verdict needed is among the reasons already. */
+static void show_missing(struct page *page, struct node missing, struct node by_reason)
+{
+	node_each (gap, missing) {
+		const char *why = node_text(gap.value, "why", ""), *what = node_text(gap.value, "what", "");
+		struct node group = {0};
+		if (node_bool(gap.value, "needed", false))
+			continue;
+		node_each (earlier, by_reason)
+			if (node_text_is(earlier.value, "why", why))
+				group = earlier.value;
+		if (node_has(group, NULL))
+			node_set_format(group, "what", "%s, %s", node_text(group, "what", ""), what);
+		else
+			node_set_copy(by_reason, NULL, gap.value);
+	}
+	if (node_count(by_reason))
+		page_heading(page, "Not available");
+	node_each (group, by_reason)
+		page_item(page, "%s (%s)", node_text(group.value, "what", ""),
+		          node_text(group.value, "why", ""));
+}
+
+void health_view(struct page *page, struct node result)
+{
+	struct tree *tree;
+	struct error ignored;
+
+	show_overview(page, result);
+	show_temperature(page, result);
+	if (tree_new(&tree, &ignored)) {
+		page_aside(page, "The tables are left out for lack of memory.");
+		return;
+	}
+	struct node scratch = tree_root(tree);
+	show_attributes(page, result, node_array(scratch, "attributes"));
+	show_ata_logs(page, result, node_array(scratch, "statistics"));
+	show_scsi_logs(page, result, scratch);
+	show_missing(page, node_get(result, "missing"), node_array(scratch, "missing"));
+	if (tree_check(scratch, &ignored))
+		page_aside(page, "Parts of the tables are left out for lack of memory.");
+	tree_free(tree);
+}
