@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "proto/health/smart.h"
+#include "proto/layout.h"
 #include "transport/dump/answer.h"
 
 enum {
@@ -63,24 +64,26 @@ static void serve_zones(struct dump *dump, struct command *command)
 	uint64_t lba = sg_get_unaligned_be64(command->cdb.bytes + 2);
 	uint8_t *data = command->data;
 
-	if (!list || list->length < REPLY_ZONE_BYTES || command->cdb.bytes[FILTER] & PAGE_CODE_MASK ||
-	    command->direction != DATA_IN || !data || command->length_bytes < REPLY_ZONE_BYTES) {
+	if (!list || list->length < ZONE_REPORT_ENTRY_BYTES ||
+	    command->cdb.bytes[FILTER] & PAGE_CODE_MASK || command->direction != DATA_IN || !data ||
+	    command->length_bytes < ZONE_REPORT_ENTRY_BYTES) {
 		dump_reject(command, DUMP_BAD_OPCODE);
 		return;
 	}
-	size_t first = 1, end = list->length / REPLY_ZONE_BYTES;
+	size_t first = 1, end = list->length / ZONE_REPORT_ENTRY_BYTES;
 	for (size_t beyond = end; first < beyond;) {
 		size_t middle = (first + beyond) / 2;
-		if (sg_get_unaligned_be64(list->bytes + middle * REPLY_ZONE_BYTES + ZONE_START) < lba)
+		if (sg_get_unaligned_be64(list->bytes + middle * ZONE_REPORT_ENTRY_BYTES + ZONE_START) <
+		    lba)
 			first = middle + 1;
 		else
 			beyond = middle;
 	}
 	/* The zone before the first one asked for holds the place of the header. */
-	dump_deliver(command, list->bytes + (first - 1) * REPLY_ZONE_BYTES,
-	             (end - first + 1) * REPLY_ZONE_BYTES);
-	memcpy(data, list->bytes, REPLY_ZONE_BYTES);
-	sg_put_unaligned_be32((uint32_t)((end - first) * REPLY_ZONE_BYTES), data);
+	dump_deliver(command, list->bytes + (first - 1) * ZONE_REPORT_ENTRY_BYTES,
+	             (end - first + 1) * ZONE_REPORT_ENTRY_BYTES);
+	memcpy(data, list->bytes, ZONE_REPORT_ENTRY_BYTES);
+	sg_put_unaligned_be32((uint32_t)((end - first) * ZONE_REPORT_ENTRY_BYTES), data);
 }
 
 static void answer(struct dump *dump, struct command *command)

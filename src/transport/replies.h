@@ -26,9 +26,6 @@
 #define REPLY_LOG_PAGE "logpage"
 #define REPLY_MODE_PAGE "modepage"
 
-/* The size of the header of a list of zones, and of each zone in it. */
-#define REPLY_ZONE_BYTES 64
-
 struct reply_name {
 	char s[32];
 };

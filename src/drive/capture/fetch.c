@@ -30,7 +30,7 @@ static void fetch_zones(struct readings *readings)
 {
 	struct zone_summary zones = {0};
 	uint8_t reply[ZONE_REPORT_BYTES], *list = NULL;
-	size_t capacity = 0, used = REPLY_ZONE_BYTES;
+	size_t capacity = 0, used = ZONE_REPORT_HEADER_BYTES;
 
 	while (!readings->lost && zones.n_zones < MOST_ZONES &&
 	       (!zones.n_zones || zones.next_lba < zones.n_blocks)) {
@@ -42,14 +42,14 @@ static void fetch_zones(struct readings *readings)
 		                             reply, &length, &outcome, &readings->loss) != 0;
 		if (readings->lost || outcome != OUTCOME_GOOD || !zone_summary_add(&zones, reply, length))
 			break;
-		size_t added = (zones.n_zones - n_before) * REPLY_ZONE_BYTES;
+		size_t added = (zones.n_zones - n_before) * ZONE_REPORT_ENTRY_BYTES;
 		if (array_reserve(&list, &capacity, used + added, 1, &ignored)) {
 			readings->out_of_memory = true;
 			break;
 		}
 		if (!n_before)
-			memcpy(list, reply, REPLY_ZONE_BYTES);
-		memcpy(list + used, reply + REPLY_ZONE_BYTES, added);
+			memcpy(list, reply, ZONE_REPORT_HEADER_BYTES);
+		memcpy(list + used, reply + ZONE_REPORT_HEADER_BYTES, added);
 		used += added;
 	}
 	if (list)

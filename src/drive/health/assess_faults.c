@@ -11,6 +11,8 @@
 
 /* A handful of remapped sectors can be a blemish from the factory; more is decay. */
 #define MOST_HARMLESS_REALLOCATIONS 9
+/* How libsgutils2 starts the meaning of a code. */
+#define SENSE_LABEL "Additional sense: "
 
 enum {
 	ASC_WARNING = 0x0b,
@@ -21,9 +23,11 @@ enum {
 
 static void assess_exception(struct assessment *assessment, int asc, int ascq)
 {
-	char meaning[160];
+	char text[160];
+	const char *meaning = sg_get_asc_ascq_str(asc, ascq, sizeof text, text);
 
-	sg_get_additional_sense_str(asc, ascq, false, sizeof meaning, meaning);
+	if (text_starts_with(meaning, SENSE_LABEL))
+		meaning += sizeof SENSE_LABEL - 1;
 	if (asc == ASC_FAILURE_PREDICTED && ascq != ASCQ_ONLY_A_TEST)
 		concern_add(assessment, VERDICT_FAIL, CAUSE_DRIVE,
 		            "it predicts its own failure (%02X/%02X: %s)", asc, ascq, meaning);
