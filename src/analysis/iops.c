@@ -70,6 +70,9 @@ static void add_queueing(const struct evidence *evidence, struct node result, st
 		finding_set_real(finding_add(result, "queue_gain", FINDING_MEASURED,
 		                             "IOPS at depth %s over those at depth 1", count_text(depth).s),
 		                 gain, 0, 0);
+	} else if (node_has(single, "disqualified")) {
+		finding_add(result, "queue_gain", FINDING_INCONCLUSIVE,
+		            "only reads from all over a platter show whether the drive queues");
 	} else if (depth >= QUEUE_TELLING_DEPTH && most_gain < 2 * QUEUE_LEAST_GAIN - 1) {
 		finding_add(result, "queue_gain", FINDING_ABSENT,
 		            "depth %s gives %.2f times the IOPS of depth 1: the adapter or drive does not "

@@ -257,8 +257,9 @@ static void add_coverage(const struct judgement *judgement)
 	bool full = is_finished(judgement) && !sampled && judgement->read_bytes == capacity &&
 	            !node_bool(evidence->observations, "path_hides_capacity", false);
 	const char *done = judgement->written_bytes > 0 ? "Wrote and verified" : "Read";
-	const char *found =
-	    node_count(node_get(judgement->result, "defects")) ? "defects" : "no defect";
+	const char *found = node_count(node_get(judgement->result, "defects")) ? "found defects"
+	                    : judgement->ledger.stage == STAGE_CRAWLING ? "found the drive too slow"
+	                                                                : "found no defect";
 	char extent[128];
 
 	node_set_bool(coverage, "full_pass", full);
@@ -273,7 +274,7 @@ static void add_coverage(const struct judgement *judgement)
 	else
 		text_format(extent, sizeof extent, "%s%s of %s", capacity_text(judgement->read_bytes).s,
 		            sampled ? " in samples" : "", capacity_text(capacity).s);
-	node_set_format(judgement->result, "summary", "%s %s and found %s.%s%s", done, extent, found,
+	node_set_format(judgement->result, "summary", "%s %s and %s.%s%s", done, extent, found,
 	                full ? "" : " This is not a full pass.",
 	                judgement->off_platter_bytes > 0 ? " Not all of it came from a platter." : "");
 }

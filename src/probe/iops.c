@@ -110,13 +110,27 @@ struct point {
 	size_t index, n_points;
 	unsigned depth;
 	struct chunk pattern; /* all but the address */
-	uint64_t first_lba, n_slots;
+	uint64_t first_lba, n_slots, n_sent;
 	struct rng rng;
 
 	uint64_t length_ns, end_ns; /* it ends then at the latest */
 	bool until_steady, ended;
 	struct batches batches;
 };
+
+/*
+ * Where the drive has no choice of order, a command's time follows from its address and the one
+ * before. Taking each pair of quarters once in 16 commands keeps the mean and halves its variance.
+ */
+static uint64_t next_slot(struct point *point)
+{
+	static const uint8_t quarters[] = {0, 0, 3, 1, 2, 0, 1, 1, 3, 3, 0, 2, 2, 3, 2, 1};
+
+	if (!point->until_steady || point->depth > 2 || point->settings->write)
+		return rng_below(&point->rng, point->n_slots);
+	uint64_t quarter = quarters[point->n_sent++ % COUNT_OF(quarters)];
+	return (quarter * point->n_slots + rng_below(&point->rng, point->n_slots)) / 4;
+}
 
 static bool next_command(void *context, struct chunk *chunk)
 {
@@ -128,7 +142,7 @@ static bool next_command(void *context, struct chunk *chunk)
 	chunk->n_blocks = point->pattern.n_blocks;
 	chunk->pattern = point->pattern.pattern;
 	chunk->seed = point->pattern.seed++;
-	chunk->lba = point->first_lba + rng_below(&point->rng, point->n_slots) * chunk->n_blocks;
+	chunk->lba = point->first_lba + next_slot(point) * chunk->n_blocks;
 	return true;
 }
 

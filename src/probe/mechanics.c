@@ -22,7 +22,7 @@ static bool next_step_back(void *context, struct chunk *chunk)
 {
 	struct walk *walk = context;
 
-	walk->lba -= walk->step_blocks * (walk->turn % 2 ? LONG_STEP : 1);
+	walk->lba -= walk->step_blocks * (walk->turn > ROTATION_READS / 2 ? LONG_STEP : 1);
 	*chunk = (struct chunk){.op = IO_READ, .lba = walk->lba, .n_blocks = 1};
 	return walk->turn++ <= ROTATION_READS;
 }

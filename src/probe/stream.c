@@ -62,6 +62,19 @@ static int run_until(struct streaming *streaming, uint64_t end_lba, struct error
 	return pump_run(streaming->session, &workload, err);
 }
 
+/* The flush goes once all else is done, since it covers only finished writes. */
+static int write_until(struct streaming *streaming, uint64_t end_lba, struct error *err)
+{
+	uint64_t chunk_blocks = streaming->chunk_blocks;
+
+	streaming->flush = false;
+	streaming->meter = (struct stream_meter){0};
+	if (run_until(streaming, end_lba - 1 - (end_lba - streaming->next_lba - 1) % chunk_blocks, err))
+		return -1;
+	streaming->flush = true;
+	return run_until(streaming, MIN(streaming->next_lba + chunk_blocks, end_lba), err);
+}
+
 int stream_measure(struct session *session, const struct stream *stream,
                    struct stream_timing *timing, struct error *err)
 {
@@ -69,16 +82,19 @@ int stream_measure(struct session *session, const struct stream *stream,
 	struct streaming body = {session, stream, stream->write ? IO_WRITE : IO_READ, stream->lba,
 	                         .chunk_blocks = stream->chunk_blocks};
 	uint64_t end_lba = stream->lba + stream->n_blocks;
-	uint64_t last_chunk_lba = end_lba - 1 - (stream->n_blocks - 1) % stream->chunk_blocks;
+	uint64_t lead_in_blocks = stream->n_blocks / 2 / stream->chunk_blocks * stream->chunk_blocks;
 
 	if (session_phase(session, ZONE_PHASE_APPROACH, err) ||
-	    run_until(&approach, stream->lba + 1, err) ||
-	    session_phase(session, ZONE_PHASE_STREAM, err) ||
-	    run_until(&body, stream->write ? last_chunk_lba : end_lba, err))
+	    run_until(&approach, stream->lba + 1, err))
 		return -1;
-	/* The flush goes once all else is done, since it covers only finished writes. */
-	body.flush = stream->write;
-	if (body.flush && run_until(&body, MIN(body.next_lba + stream->chunk_blocks, end_lba), err))
+	/* A shingled drive caches the start of a stream, and only then writes to its bands. */
+	if (stream->write && lead_in_blocks &&
+	    (session_phase(session, ZONE_PHASE_LEAD_IN, err) ||
+	     write_until(&body, stream->lba + lead_in_blocks, err)))
+		return -1;
+	body.disturbed = false;
+	if (session_phase(session, ZONE_PHASE_STREAM, err) ||
+	    (stream->write ? write_until : run_until)(&body, end_lba, err))
 		return -1;
 	timing->rate = body.disturbed ? NAN : meter_rate(&body.meter, stream->write);
 	timing->approach_seconds =

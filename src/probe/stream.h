@@ -7,8 +7,8 @@ struct stream {
 	uint64_t lba, n_blocks;
 	uint64_t chunk_blocks;
 	unsigned depth;
-	double most_seconds; /* it ends early after that long; 0 for no limit */
-	bool write;          /* the last chunk is flushed */
+	double most_seconds; /* it, or each half, ends early after that long; 0 for never */
+	bool write;          /* in two flushed halves, of which the second is timed */
 	bool unrecorded;
 };
 

@@ -14,7 +14,8 @@
 #define ALIGNMENT_BLOCKS 8
 /* Longer than the stalls of a healthy SMR drive. */
 #define RATE_WINDOW_NS (120 * NS_PER_S)
-/* A power cut may have taken this much with the drive's cache, so a resumed pass repeats it. */
+#define FLUSH_EVERY_NS (10 * NS_PER_S)
+/* A drive that vanished may have lost this much with its cache, so a resumed pass repeats it. */
 #define UNFLUSHED_BYTES GIB
 #define TYPICAL_RATE 150e6
 
@@ -141,12 +142,20 @@ struct pass {
 	enum io_op op;
 	uint64_t n_blocks, done_blocks;
 	uint64_t window_blocks, window_ns, n_windows;
+	uint64_t next_flush_ns;
 };
 
 static int save(struct scan *scan, struct error *err)
 {
 	ledger_store(&scan->ledger, session_observations(scan->session));
 	return session_checkpoint(scan->session, err);
+}
+
+static int flush(struct scan *scan, struct error *err)
+{
+	struct chunk chunk = {.op = IO_FLUSH};
+
+	return pump_one(scan->session, &chunk, err);
 }
 
 static void close_window(struct pass *pass)
@@ -206,6 +215,23 @@ static bool is_under_way(const struct scan *scan)
 	return scan->ledger.stage < STAGE_DONE;
 }
 
+/* Writes count as done once they are flushed, and a flush costs a turn or two: so not too often. */
+static int checkpoint_if_due(struct pass *pass, struct error *err)
+{
+	struct session *session = pass->scan->session;
+
+	if (!session_checkpoint_due(session))
+		return 0;
+	if (pass->op == IO_WRITE) {
+		if (session_now_ns(session) < pass->next_flush_ns)
+			return 0;
+		pass->next_flush_ns = session_now_ns(session) + FLUSH_EVERY_NS;
+		if (flush(pass->scan, err))
+			return -1;
+	}
+	return save(pass->scan, err);
+}
+
 static int advance(struct pass *pass, struct region *region, struct error *err)
 {
 	struct scan *scan = pass->scan;
@@ -229,7 +255,7 @@ static int advance(struct pass *pass, struct region *region, struct error *err)
 	}
 	if (rc || (scan->ledger.n_suspects >= LEDGER_MOST_SUSPECTS && slow_retry(scan, err)))
 		return -1;
-	return session_checkpoint_due(scan->session) ? save(scan, err) : 0;
+	return checkpoint_if_due(pass, err);
 }
 
 static int run_pass(struct scan *scan, const struct surface_settings *settings, enum io_op op,
@@ -259,12 +285,11 @@ static int run_pass(struct scan *scan, const struct surface_settings *settings, 
 static int run_stages(struct scan *scan, const struct surface_settings *settings, struct error *err)
 {
 	struct ledger *ledger = &scan->ledger;
-	struct chunk flush = {.op = IO_FLUSH};
 
 	if (ledger->stage == STAGE_WRITING && run_pass(scan, settings, IO_WRITE, err))
 		return -1;
 	if (ledger->stage == STAGE_WRITING) {
-		if (pump_one(scan->session, &flush, err) || evict_cache(scan, ledger->regions[0].lba, err))
+		if (flush(scan, err) || evict_cache(scan, ledger->regions[0].lba, err))
 			return -1;
 		ledger->stage = STAGE_READING;
 	}

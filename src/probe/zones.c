@@ -12,11 +12,13 @@
 #define OWN_SAMPLES 160
 #define OWN_SAMPLE_SECONDS 0.5
 #define OWN_SAMPLE_BYTES (256 * MIB)
-#define OWN_WRITE_SAMPLE_BYTES (64 * MIB)
-#define OWN_SHORTEST_SAMPLE_BYTES (4 * MIB)
+/* Writes take longer to get past the caches of a shingled drive. */
+#define OWN_WRITE_SAMPLES 48
+#define OWN_WRITE_SAMPLE_SECONDS 4
+#define OWN_SHORTEST_SAMPLE_BYTES (8 * MIB)
 #define OWN_BLOCK_BYTES MIB
-#define OWN_SAMPLING_SECONDS 130
-#define OWN_TOTAL_SECONDS 170
+#define OWN_SAMPLING_SECONDS 120
+#define OWN_TOTAL_SECONDS 160
 #define RECHECK_ROUNDS 2
 /* A longer run stores each sample's rate in place of its commands. */
 #define MOST_RECORDED_COMMANDS 1000000
@@ -46,7 +48,7 @@ static const struct option options[] = {
 
 /* Where the samples lie, in bytes from the start of the range. */
 struct layout {
-	uint64_t n_samples, sample_bytes, stride_bytes;
+	uint64_t n_samples, sample_bytes, stride_bytes; /* no stride: spread from end to end */
 	bool own;
 };
 
@@ -60,11 +62,24 @@ static struct layout lay_out(const struct zones_settings *settings)
 		                       settings->zone_size_bytes, stride};
 	}
 	uint64_t shortest = MAX(OWN_SHORTEST_SAMPLE_BYTES, block);
-	uint64_t count = CLAMP(span / shortest, 1, OWN_SAMPLES);
-	uint64_t longest = settings->write ? OWN_WRITE_SAMPLE_BYTES : OWN_SAMPLE_BYTES;
-	uint64_t length = MIN(span / count, longest) / block * block;
-	return (struct layout){count, length, (span - length) / MAX(count - 1, 1) / block * block,
-	                       true};
+	uint64_t count = CLAMP(span / shortest, 1, settings->write ? OWN_WRITE_SAMPLES : OWN_SAMPLES);
+	return (struct layout){count, MIN(span / count, OWN_SAMPLE_BYTES) / block * block, 0, true};
+}
+
+static uint64_t sample_offset(const struct zones_settings *settings, const struct layout *layout,
+                              uint64_t index)
+{
+	uint64_t n_slots = (settings->span_bytes - layout->sample_bytes) / settings->block_bytes;
+
+	if (!layout->own)
+		return settings->offset_bytes + index * layout->stride_bytes;
+	return settings->offset_bytes +
+	       n_slots * index / MAX(layout->n_samples - 1, 1) * settings->block_bytes;
+}
+
+static double own_sample_seconds(const struct zones_settings *settings)
+{
+	return settings->write ? OWN_WRITE_SAMPLE_SECONDS : OWN_SAMPLE_SECONDS;
 }
 
 static int plan_zones(void *context, const struct drive *drive, bool consented,
@@ -105,7 +120,7 @@ static int plan_zones(void *context, const struct drive *drive, bool consented,
 	double sample_seconds = (double)layout.sample_bytes / TYPICAL_RATE;
 	plan->expected_seconds =
 	    (double)layout.n_samples *
-	    (layout.own ? MIN(sample_seconds, OWN_SAMPLE_SECONDS) : sample_seconds);
+	    (layout.own ? MIN(sample_seconds, own_sample_seconds(settings)) : sample_seconds);
 	return 0;
 }
 
@@ -132,7 +147,7 @@ static int take_sample(const struct zones_run *run, uint64_t offset_bytes, struc
 	    .n_blocks = layout->sample_bytes / drive_block,
 	    .chunk_blocks = settings->block_bytes / drive_block,
 	    .depth = (unsigned)settings->depth,
-	    .most_seconds = layout->own ? OWN_SAMPLE_SECONDS : 0,
+	    .most_seconds = layout->own ? own_sample_seconds(settings) : 0,
 	    .write = settings->write,
 	    .unrecorded = n_commands > MOST_RECORDED_COMMANDS,
 	};
@@ -189,7 +204,7 @@ static int run_zones(struct session *session, const void *context, struct error 
 		uint64_t index = run.layout.own ? scattered(turn, count, session_seed(session)) : turn;
 		session_progress(session, settings->write ? "writing" : "reading",
 		                 SAMPLING_SHARE * (double)turn / (double)count);
-		if (take_sample(&run, settings->offset_bytes + index * run.layout.stride_bytes, err))
+		if (take_sample(&run, sample_offset(settings, &run.layout, index), err))
 			return -1;
 	}
 	for (int round = 0; round < RECHECK_ROUNDS; round++)

@@ -17,10 +17,13 @@
 /* 16,000 and 3,000 rpm. */
 #define SHORTEST_TURN_SECONDS 0.00375
 #define LONGEST_TURN_SECONDS 0.02
-/* Steps that cross a track or meet a busy host lie further than this from the usual one. */
-#define TURN_TOLERANCE 0.05
-/* The scatter of equal seeks measures a turn to about 6%; the two measures must agree. */
-#define SCATTER_MARGIN 0.08
+/* A step that crosses a track or misses a turn lies further from the usual one than jitter does. */
+#define TURN_LEAST_TOLERANCE 0.05
+#define TURN_MOST_TOLERANCE 0.7
+#define TURN_DEVIATIONS 5
+#define MEASURED_MARGIN 0.02
+/* The scatter of equal seeks measures a turn to a tenth or so; the two measures must agree. */
+#define SCATTER_MARGIN 0.15
 #define AGREEMENT 0.35
 #define LEAST_STROKE_SECONDS 0.001
 #define QUICKEST_SEEKS 3
@@ -119,8 +122,10 @@ static struct turn turn_from_steps(const struct trace *trace)
 		count++;
 	}
 	double usual = stats_median(sorted, count);
+	double jitter = TURN_DEVIATIONS * stats_robust_deviation(sorted, count) / usual;
+	double tolerance = CLAMP(jitter, TURN_LEAST_TOLERANCE, TURN_MOST_TOLERANCE);
 	for (size_t i = 0; i < count; i++)
-		if (fabs(seconds[i] / usual - 1) < TURN_TOLERANCE)
+		if (fabs(seconds[i] / usual - 1) < tolerance)
 			line_fit_add(&fit, steps[i], seconds[i]);
 	if (fit.x.count < MAX(FEWEST_TURNS, count / 2) || !(fit.x.squares > 0))
 		return (struct turn){NAN};
@@ -215,15 +220,15 @@ void mechanics_add(const struct evidence *evidence, struct node result)
 	bool arm_moves = !narrow && quick_share < QUICK_SEEKS_SHARE &&
 	                 seek_seconds(&sets[MECHANICS_DISTANCES - 1], scatter) >
 	                     seek_seconds(&sets[0], scatter) + LEAST_STROKE_SECONDS;
-	enum finding_state state = FINDING_MEASURED;
+	enum finding_state state = FINDING_LIKELY;
 
 	if (is_turn(turn.seconds) && fabs(scatter / turn.seconds - 1) < AGREEMENT) {
+		state = turn.margin < MEASURED_MARGIN * turn.seconds ? FINDING_MEASURED : FINDING_LIKELY;
 		add_rpm(finding_add(result, "rpm", state,
 		                    "%zu reads, each just behind the last, came %s apart", turn.count,
 		                    duration_text(turn.seconds).s),
 		        turn);
 	} else if (is_turn(scatter) && arm_moves) {
-		state = FINDING_LIKELY;
 		turn = (struct turn){scatter, SCATTER_MARGIN * scatter};
 		add_rpm(finding_add(result, "rpm", state, "equal seeks vary by %s, the wait for the sector",
 		                    duration_text(scatter).s),

@@ -34,13 +34,15 @@ static int add_point(struct zone_points *points, double offset, double rate,
 }
 
 /* Adds the sample whose approach is at `*next`, and moves past it. */
-static int add_stream(const struct trace *trace, int stream_phase, size_t *next,
+static int add_stream(const struct trace *trace, int lead_in_phase, int stream_phase, size_t *next,
                       struct zone_points *points, struct error *err)
 {
 	const struct sample *approach = &trace->samples[(*next)++];
 	struct stream_meter meter = {0};
 	bool writes = false, flushed = false, disturbed = false;
 
+	while (*next < trace->n_samples && trace->samples[*next].phase == lead_in_phase)
+		++*next;
 	for (; *next < trace->n_samples && trace->samples[*next].phase == stream_phase; ++*next) {
 		const struct sample *sample = &trace->samples[*next];
 		if (sample->op > OP_FLUSH)
@@ -104,6 +106,7 @@ int zone_points_read(const struct evidence *evidence, struct zone_points *points
 {
 	const struct trace *trace = evidence->trace;
 	int approach_phase = trace_find_phase(trace, ZONE_PHASE_APPROACH);
+	int lead_in_phase = trace_find_phase(trace, ZONE_PHASE_LEAD_IN);
 	int stream_phase = trace_find_phase(trace, ZONE_PHASE_STREAM);
 
 	*points = (struct zone_points){0};
@@ -111,7 +114,7 @@ int zone_points_read(const struct evidence *evidence, struct zone_points *points
 		const struct sample *sample = &trace->samples[next];
 		if (sample->phase != approach_phase || sample->op != OP_READ)
 			next++;
-		else if (add_stream(trace, stream_phase, &next, points, err))
+		else if (add_stream(trace, lead_in_phase, stream_phase, &next, points, err))
 			return -1;
 	}
 	node_each (row, node_get(evidence->observations, "zone_points"))

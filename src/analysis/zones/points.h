@@ -5,6 +5,7 @@
 
 /* Each sample is one small read that brings the head there, then a stream. */
 #define ZONE_PHASE_APPROACH "approach"
+#define ZONE_PHASE_LEAD_IN "lead-in" /* between the two, before writes */
 #define ZONE_PHASE_STREAM "stream"
 #define ZONE_MOST_POINTS 65536
 /* The fastest platters give a little over 300 MB/s. */
