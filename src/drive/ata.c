@@ -49,7 +49,7 @@ static void explain(enum ata_result result, const struct reply *reply, struct er
 {
 	static const char *const causes[] = {
 	    [ATA_ABORTED] = "the drive rejected the command",
-	    [ATA_BLOCKED] = "the path does not carry this ATA pass-through command",
+	    [ATA_BLOCKED] = "the path refused the ATA command",
 	    [ATA_FAILED] = "the command failed",
 	};
 	char answer[160];

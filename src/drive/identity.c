@@ -111,10 +111,11 @@ static int read_identify(struct drive *drive, struct identity *id, struct error 
 
 	for (int i = 0; i < READ_TRIES && !has_sound_identify(id); i++) {
 		struct error refusal;
-		const char *problem = drive_ata(drive, &request, reply, NULL, &refusal) == ATA_DONE
-		                          ? offer_identify(id, reply, ATA_PAGE_BYTES, false)
-		                          : refusal.text;
+		enum ata_result result = drive_ata(drive, &request, reply, NULL, &refusal);
+		const char *problem =
+		    result == ATA_DONE ? offer_identify(id, reply, ATA_PAGE_BYTES, false) : refusal.text;
 
+		id->ata_blocked = result == ATA_BLOCKED;
 		if (problem) {
 			text_copy(id->ata_problem, sizeof(id->ata_problem), problem);
 			break;

@@ -37,6 +37,7 @@ struct identity {
 	struct vpd vpd;
 	struct capacity capacity;
 	struct ata_identity ata;
+	bool ata_blocked;  /* the path turned IDENTIFY DEVICE away */
 	bool ata_from_vpd; /* the translator's copy, which may be stale */
 	/* Why IDENTIFY DEVICE or READ CAPACITY gave nothing; empty if it did, or was not sent. */
 	char ata_problem[200], capacity_problem[200];

@@ -170,10 +170,15 @@ static void note_scsi(const struct identity *id, struct node out)
 		result_note(out,
 		            "This is a RAID volume, not a drive: the controller hides its members. Put "
 		            "the controller in HBA or JBOD mode to test them.");
-	else if (id->ata_problem[0])
+	else if (id->ata_blocked)
 		result_note(out,
 		            "ATA pass-through is blocked, or this is no ATA drive (%s). Shown is the SCSI "
 		            "identity, which behind a USB bridge may be the bridge's own.",
+		            id->ata_problem);
+	else if (id->ata_problem[0])
+		result_note(out,
+		            "IDENTIFY DEVICE gave nothing (%s). Shown is the SCSI identity, whose model "
+		            "name may be cut short.",
 		            id->ata_problem);
 	if (id->serial_from_bridge)
 		result_note(out,

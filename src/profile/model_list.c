@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/embedded.h"
 #include "base/text.h"
+#include "profile/model_name.h"
 
 enum { MODEL_PATTERN, MODEL_VENDOR, MODEL_FAMILY, MODEL_RECORDING, MODEL_SOURCES, N_COLUMNS };
 enum { SOURCE_CODE, SOURCE_WEIGHT, SOURCE_NAME, SOURCE_ADDRESS };
@@ -44,18 +44,6 @@ static bool find_row(const char *path, const char *key, struct row *row)
 		in_table = true;
 	}
 	return false;
-}
-
-static void model_token(const char *model, char *out, size_t size)
-{
-	static const char *const makers[] = {"WDC ",  "WD ",      "TOSHIBA ",
-	                                     "HGST ", "Hitachi ", "SEAGATE "};
-
-	for (size_t i = 0; i < COUNT_OF(makers); i++)
-		if (!strncasecmp(model, makers[i], strlen(makers[i])))
-			model += strlen(makers[i]);
-	model += strspn(model, " ");
-	text_format(out, size, "%.*s", (int)strcspn(model, "- "), model);
 }
 
 static void describe_sources(const char *listed_codes, struct node out)
