@@ -99,6 +99,10 @@ static void list_small_writes(const struct signs *signs, struct node result)
 	             "%s, random writes take %s each, %s one access (%s)", start,
 	             duration_text(signs->write_seconds).s, paces[signs->pace].words,
 	             duration_text(signs->platter.access_seconds).s);
+	if (signs->n_traced)
+		add_evidence(result, "read-back", signs_traced_home(signs) ? "in-place" : "redirected",
+		             "%zu of %zu of those writes were at once found in their places",
+		             signs->n_traced_home, signs->n_traced);
 }
 
 static void add_answer(const struct conclusion *conclusion, struct node result)

@@ -118,8 +118,8 @@ static void explain_instant_reads(const struct evidence *evidence, const struct 
 	if (was_read_back && spreads_like_a_turn(&back) && back.low > 2 * control.high) {
 		*platter = (struct platter){PLATTER_ROTATING, true, reads->count, back.mean, NAN, true};
 		text_format(platter->why, sizeof platter->why,
-		            "written blocks take %s to read, spread as by a turning platter, while a map "
-		            "answers for unwritten ones in %s",
+		            "written blocks take %s to read, spread as by a turning platter, and %s from "
+		            "the buffer; a map answers for unwritten ones",
 		            duration_text(back.mean).s, duration_text(control.median).s);
 	} else if (was_read_back && back.high < QUICKEST_ACCESS_SECONDS) {
 		platter->kind = PLATTER_NOT_ROTATING;

@@ -3,6 +3,7 @@
 #include "analysis/bands.h"
 #include "analysis/cache/recording.h"
 #include "analysis/cache/stalls.h"
+#include "analysis/cache/workload.h"
 #include "analysis/cliff_figures.h"
 #include "analysis/recovery.h"
 #include "analysis/signs.h"
@@ -26,10 +27,13 @@ static void give_up(struct node result, enum finding_state state, const char *wh
 {
 	static const char *const names[] = {"recovery_seconds", "cleaning_policy", "band_bytes",
 	                                    "cache_location"};
+	bool told = false;
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (!node_has(finding_get(result, names[i]), NULL))
-			finding_add(result, names[i], state, "%s", why);
+		if (!node_has(finding_get(result, names[i]), NULL)) {
+			finding_add(result, names[i], state, "%s", told ? "for the same reason" : why);
+			told = true;
+		}
 	node_set_format(result, "summary", "%s: %s.",
 	                state == FINDING_ABSENT ? "Nothing to recover from" : "Inconclusive", why);
 	if (state == FINDING_INCONCLUSIVE)
@@ -199,6 +203,10 @@ static void report_watch(const struct study *study, struct node result)
 		bands_describe(evidence, &study->witnesses,
 		               (double)study->cliff.at / node_real(evidence->settings, "span_bytes", NAN),
 		               result);
+	} else if (study->cliff.kind == CLIFF_NONE &&
+	           !workload_shortfall(evidence, evidence->settings, &study->cliff)) {
+		give_up(result, FINDING_ABSENT,
+		        "far more random writes than any known cache takes met no cliff");
 	} else {
 		give_up(result, FINDING_INCONCLUSIVE,
 		        cliff_came(&study->cliff)

@@ -1,6 +1,6 @@
 #include "analysis/signs.h"
 
-#include "analysis/steps.h"
+#include "analysis/looks.h"
 #include "base/stats.h"
 
 #define MOST_DURABLE_WRITES 1024
@@ -18,6 +18,7 @@
 /* Reading and writing a band of 15 MiB at 150 MB/s. */
 #define BAND_REWRITE_SECONDS 0.2
 #define MOSTLY_STALLED_SHARE 0.5
+#define MOSTLY_HOME_SHARE 0.8
 #define SHORTEST_MAP_MERGE_SECONDS 0.1
 
 struct durable_writes durable_writes_examine(const struct evidence *evidence,
@@ -83,7 +84,6 @@ static void read_pace(const struct chunk_series *series, struct signs *signs)
 int signs_read(const struct evidence *evidence, struct signs *signs, struct error *err)
 {
 	const struct trace *trace = evidence->trace;
-	int exhaust = trace_find_phase(trace, PHASE_EXHAUST);
 	struct chunk_series series;
 
 	*signs = (struct signs){.platter = platter_examine(evidence)};
@@ -93,14 +93,22 @@ int signs_read(const struct evidence *evidence, struct signs *signs, struct erro
 		return -1;
 	signs->period = period_find(&series, 0, series.count);
 	series_cleanup(&series);
-	if (series_build(trace, exhaust < 0 ? trace_find_phase(trace, PHASE_SUSTAIN) : exhaust, &series,
-	                 err))
+	if (series_build(trace, trace_find_phase(trace, PHASE_EXHAUST), &series, err))
 		return -1;
 	signs->cliff = cliff_find(&series, &(struct cliff_conditions){0});
 	signs->n_small_writes = series.count;
 	read_pace(&series, signs);
 	series_cleanup(&series);
+	struct steps tracing = steps_of(trace, PHASE_TRACING);
+	for (struct mark_reading reading; mark_reading_next(&tracing, &reading); signs->n_traced++)
+		signs->n_traced_home += reading.home;
 	return 0;
+}
+
+bool signs_traced_home(const struct signs *signs)
+{
+	return signs->n_traced >= FEWEST_WRITES &&
+	       signs->n_traced_home >= MOSTLY_HOME_SHARE * signs->n_traced;
 }
 
 static struct conclusion shingled(enum finding_state state, const char *why)
@@ -149,7 +157,7 @@ static struct conclusion conclude_seek_bound(const struct signs *signs)
 		return in_doubt("small writes go to a cache and then stall, but keep a conventional "
 		                "drive's pace on average; a wider --span or a larger drive would tell");
 	if (signs->sustained_seconds >= CONVINCING_SECONDS &&
-	    (cliff_came(&signs->cliff) || (signs->fragments.count && !redirected)))
+	    (cliff_came(&signs->cliff) || signs_traced_home(signs)))
 		return no_signs(FINDING_LIKELY, "small writes settle at the pace that seeks allow, as on a "
 		                                "conventional drive with a media cache");
 	return in_doubt("small writes keep a conventional drive's pace, but its cache may not be full "

@@ -6,8 +6,9 @@
 #include "result/finding.h"
 
 #define PHASE_DURABLE "durable"
-#define PHASE_SUSTAIN "sustain" /* unflushed small writes, long enough to outlast the buffer */
-#define PHASE_EXHAUST "exhaust" /* the same, until the map is full */
+#define PHASE_EXHAUST "exhaust" /* unflushed small writes, if need be until the map is full */
+#define PHASE_TRACING "tracing" /* some of them, each read like a mark after the block before it   \
+	                             */
 
 /* The observation that the run was allowed to write. */
 #define OBSERVED_MAY_WRITE "may_write"
@@ -41,7 +42,7 @@ struct signs {
 	struct fragmented_reads fragments;
 	struct period period; /* among the durable writes */
 	struct cliff cliff;
-	size_t n_small_writes;
+	size_t n_small_writes, n_traced, n_traced_home;
 	/* After the cliff, or else in the second half of the small writes: */
 	enum sustained_pace pace;
 	double write_seconds, sustained_seconds;
@@ -49,6 +50,9 @@ struct signs {
 };
 
 MUST_CHECK int signs_read(const struct evidence *evidence, struct signs *signs, struct error *err);
+
+/* The newest unflushed writes were in their places at once, which no shingled band allows. */
+bool signs_traced_home(const struct signs *signs);
 
 struct conclusion {
 	enum finding_state state;

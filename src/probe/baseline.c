@@ -130,7 +130,6 @@ int baseline_read_back(struct session *session, double seconds, struct error *er
 	struct evidence evidence = session_evidence(session);
 	struct platter platter = platter_examine(&evidence);
 	uint64_t deadline_ns = session_now_ns(session) + ns_from_seconds(seconds);
-	uint64_t n_blocks = drive_identity(session_drive(session))->n_blocks;
 	struct rng rng = rng_seeded(session_seed(session), STREAM_READ_BACK);
 	uint64_t lbas[READ_BACKS];
 
@@ -138,9 +137,11 @@ int baseline_read_back(struct session *session, double seconds, struct error *er
 		return 0;
 	size_t count = choose_written(evidence.trace, lbas);
 	uint64_t order = rng_next(&rng);
-	for (size_t i = 0; i < count && session_now_ns(session) < deadline_ns; i++)
-		if (read_block(session, PHASE_READ_BACK, lbas[rng_permuted(i, count, order)], err) ||
-		    read_block(session, PHASE_READ_CONTROL, rng_below(&rng, n_blocks), err))
+	for (size_t i = 0; i < count && session_now_ns(session) < deadline_ns; i++) {
+		uint64_t lba = lbas[rng_permuted(i, count, order)];
+		if (read_block(session, PHASE_READ_BACK, lba, err) ||
+		    read_block(session, PHASE_READ_CONTROL, lba, err))
 			return -1;
+	}
 	return 0;
 }

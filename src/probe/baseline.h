@@ -12,7 +12,8 @@
 MUST_CHECK int baseline_read(struct session *session, double seconds, struct error *err);
 /*
  * Run it after the run's writes. Where the baseline left the question open, it reads back some of
- * the oldest writes, in turn with reads elsewhere; otherwise it sends nothing.
+ * the oldest writes, each twice: a busy host slows both reads, a platter only the first.
+ * Otherwise it sends nothing.
  */
 MUST_CHECK int baseline_read_back(struct session *session, double seconds, struct error *err);
 

@@ -2,6 +2,7 @@
 #include "analysis/signs.h"
 #include "probe/baseline.h"
 #include "probe/fill.h"
+#include "probe/marks.h"
 #include "probe/probe.h"
 #include "probe/survey.h"
 
@@ -10,6 +11,7 @@
 #define MORE_DURABLE_WRITES UINT64_C(576)
 #define SURVEY_SECONDS 20.0
 #define SUSTAIN_SECONDS 30.0
+#define TRACED_WRITES 32
 /* The largest published map has 368,795 entries. */
 #define MOST_SMALL_WRITES (UINT64_C(1) << 20)
 /* Wider adds little evidence, and every band that is touched adds to the idle time owed. */
@@ -83,7 +85,6 @@ static int fill_for(struct detection *detection, struct fill fill, struct error 
 	if (fill.most_seconds <= 0)
 		return 0;
 	fill.sync = FILL_SYNC_NONE;
-	fill.span_bytes = MIN(detection->range.span_bytes, WIDEST_EXHAUST_BYTES);
 	return fill_run(detection->session, &fill, &cliff, err) ? -1 : take_stock(detection, err);
 }
 
@@ -94,6 +95,7 @@ static int find_platter(struct detection *detection, struct error *err)
 	struct fill flood = {.phase = "flood",
 	                     .chunk_bytes =
 	                         MIN(MIB / small * small + small, detection->range.span_bytes),
+	                     .span_bytes = detection->range.span_bytes,
 	                     .pattern = FILL_SEQUENTIAL,
 	                     .most_bytes = FLOOD_BYTES / small * small + small,
 	                     .most_seconds = allowance(detection, 0.25, SURVEY_SECONDS),
@@ -116,28 +118,54 @@ static int write_durably(struct detection *detection, uint64_t count, double sha
 	return take_stock(detection, err);
 }
 
+/* Reads some of the newest small writes, but none that the closing flush took out of the buffer. */
+static int trace_writes(struct detection *detection, const struct fill *fill, struct error *err)
+{
+	const struct drive *drive = session_drive(detection->session);
+	uint64_t lbas[TRACED_WRITES], n_writes = detection->signs.n_small_writes;
+
+	for (size_t i = 0; i < TRACED_WRITES; i++) {
+		uint64_t index = n_writes * 3 / 4 - n_writes / 4 * i / TRACED_WRITES;
+		uint64_t offset = MAX(fill_position(detection->session, fill, index), fill->chunk_bytes);
+		lbas[i] = (offset - fill->chunk_bytes) / drive_identity(drive)->block_bytes;
+	}
+	if (buffer_evict(detection->session, err) ||
+	    marks_read(detection->session, PHASE_TRACING, lbas, TRACED_WRITES, err))
+		return -1;
+	return take_stock(detection, err);
+}
+
 static int write_small(struct detection *detection, struct error *err)
 {
 	const struct signs *signs = &detection->signs;
-	struct fill fill = {.chunk_bytes = small_bytes(session_drive(detection->session)),
+	struct fill fill = {.phase = PHASE_EXHAUST,
+	                    .chunk_bytes = small_bytes(session_drive(detection->session)),
+	                    .span_bytes = MIN(detection->range.span_bytes, WIDEST_EXHAUST_BYTES),
 	                    .most_chunks = MOST_SMALL_WRITES,
+	                    .most_seconds = allowance(detection, 1, SUSTAIN_SECONDS),
 	                    .progress_from = 0.25,
-	                    .progress_to = 1};
+	                    .progress_to = 0.5};
 
 	node_set_uint(session_observations(detection->session), "chunk_bytes", fill.chunk_bytes);
 	/* Buffered writes share journal entries, and so reach the end of the map soonest. */
 	setting_try_on(detection->session, SETTING_WRITE_CACHE);
-	if (signs->durable.placement == PLACEMENT_IN_PLACE && !signs->fragments.n_shuttling) {
-		fill.phase = PHASE_SUSTAIN;
-		fill.most_seconds = allowance(detection, 1, SUSTAIN_SECONDS);
-		if (fill_for(detection, fill, err))
-			return -1;
-		if (signs_conclude(signs).state == FINDING_MEASURED)
-			return 0;
-	}
-	fill.phase = PHASE_EXHAUST;
-	fill.stop_at_cliff = true;
-	fill.most_seconds = allowance(detection, 1, INFINITY);
+	if (fill_for(detection, fill, err))
+		return -1;
+	if (signs->pace == PACE_OF_SEEKS && !signs_conclude(signs).recording &&
+	    trace_writes(detection, &fill, err))
+		return -1;
+	struct conclusion so_far = signs_conclude(signs);
+	if (so_far.state == FINDING_MEASURED || signs_traced_home(signs) ||
+	    fill.span_bytes <= fill.chunk_bytes)
+		return 0;
+	/* Another span gives another order, and so new places. */
+	fill.span_bytes -= fill.chunk_bytes;
+	fill.progress_from = fill.progress_to;
+	fill.progress_to = 1;
+	/* Judging a pace takes little time; a cliff that is yet to come can take long. */
+	bool slowed = signs->pace >= PACE_SLOW || cliff_came(&signs->cliff);
+	fill.stop_at_cliff = !slowed;
+	fill.most_seconds = allowance(detection, 1, slowed ? 2 * SUSTAIN_SECONDS : INFINITY);
 	return fill_for(detection, fill, err);
 }
 

@@ -18,7 +18,10 @@ struct halves {
 	uint32_t n_blocks;
 };
 
-/* All second halves, then the first halves backwards, so that no two meet in the log. */
+/*
+ * All second halves, then all first halves, each backwards. Read in order, every second half then
+ * lies behind all that was read of the log before it, where no look-ahead goes.
+ */
 static bool next_write(void *context, struct chunk *chunk)
 {
 	struct halves *halves = context;
@@ -27,8 +30,7 @@ static bool next_write(void *context, struct chunk *chunk)
 	if (index >= 2 * count)
 		return false;
 	chunk->op = IO_WRITE;
-	chunk->lba = index < count ? halves->lbas[index] + halves->n_blocks
-	                           : halves->lbas[2 * count - 1 - index];
+	chunk->lba = halves->lbas[count - 1 - index % count] + (index < count ? halves->n_blocks : 0);
 	chunk->n_blocks = halves->n_blocks;
 	chunk->flush = (index + 1) % count == 0;
 	chunk->pattern = PAYLOAD_STAMPED;

@@ -6,6 +6,7 @@
 /* The room that a mark needs: its two halves, and a third for marks_idle(). */
 uint64_t mark_blocks(const struct drive *drive);
 
+/* Read them in this order, and sets that were planted later first. */
 MUST_CHECK int marks_plant(struct session *session, const uint64_t *lbas, size_t count,
                            struct error *err);
 /* Reads marks in a phase of the caller's. Evict first, if any was written or read of late. */

@@ -10,6 +10,8 @@
 #include "probe/pump.h"
 
 #define REGION_PLACES UINT64_C(96)
+/* The very ends of a shingled drive are often conventional. */
+#define MARGIN_DIVISOR 100
 
 enum { STREAM_DURABLE = 0xd07a };
 
@@ -115,7 +117,10 @@ int survey_durable_writes(struct session *session, struct survey_range range, ui
 
 static struct walk region_of(struct walk whole, unsigned region, unsigned n_regions, uint64_t count)
 {
-	whole.first_lba += (whole.n_places - REGION_PLACES) * region / (n_regions - 1) * whole.n_blocks;
+	uint64_t margin = whole.n_places / MARGIN_DIVISOR;
+	uint64_t room = whole.n_places - 2 * margin - REGION_PLACES;
+
+	whole.first_lba += (margin + room * region / (n_regions - 1)) * whole.n_blocks;
 	whole.count = count;
 	return whole;
 }

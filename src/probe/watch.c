@@ -113,14 +113,14 @@ int watch_begin(struct session *session, const struct fill *fill, const struct c
 		                            oldest + (uint64_t)(SEED_AGE_TO * held), comb);
 		if (!mark_fits(session, fill, seed))
 			continue;
-		seeds[n_seeds++] = seed;
+		seeds[MOST_COMBS - ++n_seeds] = seed;
 		if (plant_comb(session, fill, seed, err))
 			return -1;
 	}
 	double from_seconds = seconds_from_ns(session_now_ns(session));
 	if (buffer_evict(session, err) ||
 	    marks_read(session, PHASE_WITNESS, witnesses, n_witnesses, err) ||
-	    marks_read(session, PHASE_SEED, seeds, n_seeds, err))
+	    marks_read(session, PHASE_SEED, seeds + MOST_COMBS - n_seeds, n_seeds, err))
 		return -1;
 	node_set_real(session_observations(session), OBSERVED_WATCH_FROM, from_seconds);
 	return session_checkpoint(session, err);
