@@ -33,6 +33,22 @@ subdir('src')
 program = executable('sgsmr', cli_sources, dependencies: core, install: true,
   link_args: static ? ['-static'] : [])
 
+meson.override_find_program('sgsmr', program)
+
+if not static
+  # The soname's number changes only if a released function does.
+  public_library = shared_library('sgsmr', public_sources, dependencies: core, version: '0.1.0', soversion: '0',
+    gnu_symbol_visibility: 'hidden', install: true)
+  install_headers('include/sgsmr/sgsmr.h', subdir: 'sgsmr')
+  import('pkgconfig').generate(name: 'sgsmr', libraries: ['-L${libdir}', '-lsgsmr'],
+    description: 'Finds out what a hard drive really does')
+  sgsmr_dep = declare_dependency(link_with: public_library, include_directories: 'include')
+  meson.override_dependency('sgsmr', sgsmr_dep)
+  executable('cache_size', 'examples/cache_size.c', dependencies: sgsmr_dep,
+    build_by_default: false)
+endif
+
+subdir('packaging')
 if get_option('tests') and not meson.is_subproject()
   subdir('tests')
   subdir('bench')

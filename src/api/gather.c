@@ -93,7 +93,11 @@ static int gather_record(const char *path, const struct search *search, struct e
 	struct record record;
 	int rc = results_analyze(&path, 1, search->how->hints, &record, result, err);
 
+	if (!rc && search->how->on_record)
+		rc = search->how->on_record(search->how->context, &record, result, err);
 	record_cleanup(&record);
+	if (search->how->on_record)
+		return rc;
 	/* Only pictures need these, and thousands of results may be held at once. */
 	node_remove(result, "throughput");
 	node_remove(result, "zone_samples");

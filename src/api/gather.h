@@ -10,6 +10,11 @@ struct gathering {
 	const struct log_hints *hints;
 	bool measure_drives; /* also run `zones` and `iops`, which only read, on a named drive */
 	struct observer observer;
+	/* Sees each record while it is in memory. May be NULL; else the tables for pictures are kept.
+	 */
+	int (*on_record)(const void *context, const struct record *record, struct node result,
+	                 struct error *err);
+	const void *context;
 };
 
 /*

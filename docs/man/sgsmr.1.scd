@@ -1,0 +1,109 @@
+SGSMR(1)
+
+# NAME
+
+sgsmr - find out what a hard drive really does
+
+# SYNOPSIS
+
+*sgsmr* _COMMAND_ [_DRIVE_] [_FLAGS_]
+
+*sgsmr* *--help* | *--version*
+
+# DESCRIPTION
+
+*sgsmr* sends commands to a drive through SG_IO, past the block layer, and times
+each one. From the timings it maps the hidden cache of shingled (SMR) drives,
+zone bandwidth and IOPS. It decodes identity and health, holds a unit against its
+model's profile, and accepts or rejects a shelf of drives.
+
+Every finding has a state (measured, likely, at_least, absent or inconclusive)
+and its evidence. Results go to standard output; progress and errors go to
+standard error.
+
+# NAMING A DRIVE
+
+*/dev/sdb*, */dev/sg2*, */dev/disk/by-id/...*
+	An attached drive. This usually needs root.
+
+*serial:*_SERIAL_
+	The attached drive with that serial number.
+
+*sim:*_MODEL_[,_key_=_value_...]
+	A simulated drive: ST8000AS0002, WD6000HLHX, WD3000GLFS, smr-trim,
+	smr-desktop, cmr, cmr-media-cache, ssd, sas, host-aware or host-managed.
+
+*dump:*_DIR_
+	A drive's replies, saved by *sgsmr capture*.
+
+# SAFETY
+
+Nothing is written to a real drive without *--destroy* _SERIAL_, matching the
+serial number that the drive reports, or that number typed at a prompt. A disk
+that is in use is refused, with no override. A disk with a partition table or a
+file system signature is refused unless *--overwrite* is given too. *--dry-run*
+says what would be done and writes nothing.
+
+# COMMON FLAGS
+
+*--json*
+	Print one JSON object, also on failure.
+
+*--quiet*
+	Show no progress.
+
+*--help*
+	Print the command's flags and an example.
+
+Sizes take K, M, G and T (or KiB and so on) as powers of 1024, and kB, MB, GB and
+TB as powers of 1000. Durations take s, m, h and d.
+
+# COMMANDS
+@COMMANDS@
+
+# EXIT STATUS
+
+*0*
+	Done; for a judgement, pass.
+
+*1*
+	The drive failed a judgement.
+
+*2*
+	Wrong usage or an unreadable input file.
+
+*3*
+	Inconclusive.
+
+*4*
+	Refused by a safety rule; nothing was written.
+
+*5*
+	The drive, the transport or the host failed.
+
+*130*, *143*
+	Interrupted; what was measured is saved.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	When set and not empty, output has no colour.
+
+*LC_ALL*, *LC_CTYPE*, *LANG*
+	Charts use Unicode only if these name UTF-8. Numbers never follow the locale.
+
+*XDG_CONFIG_HOME*
+	Where the user's profiles are, in place of _~/.config_.
+
+# FILES
+
+_./sgsmr-runs/_
+	Run folders, unless *--out* names another place.
+
+_~/.config/sgsmr/profiles/_, _/etc/sgsmr/profiles/_
+	Profiles, tried before the built-in ones.
+
+# SEE ALSO
+
+*sgsmr-formats*(5), *smartctl*(8), *fio*(1), and the manual in
+_/usr/share/doc/sgsmr/_.
