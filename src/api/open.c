@@ -3,15 +3,18 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "drive/attach.h"
+#include "drive/capture.h"
 #include "sim/sim.h"
-#include "transport/dump.h"
+
+#define SERIAL_PREFIX "serial:"
 
 static const struct {
 	const char *prefix;
 	int (*open)(const char *rest, struct transport **transport, struct error *err);
 } stand_ins[] = {
     {"sim:", sim_open},
-    {"dump:", dump_open},
+    {"dump:", capture_open},
 };
 
 int drive_open_named(const char *name, struct drive **drive, struct error *err)
@@ -28,5 +31,7 @@ int drive_open_named(const char *name, struct drive **drive, struct error *err)
 		text_sanitize(transport->name, sizeof transport->name, name, strlen(name));
 		return drive_open(transport, drive, err);
 	}
-	return error_set(err, ERROR_USAGE, "%s names no drive", name);
+	if (text_starts_with(name, SERIAL_PREFIX))
+		return drive_open_serial(&host_real_roots, name + strlen(SERIAL_PREFIX), drive, err);
+	return drive_open_node(&host_real_roots, name, drive, err);
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "drive/attach.h"
+#include "drive/custody.h"
 #include "drive/gate.h"
 #include "drive/state.h"
 
@@ -59,6 +61,7 @@ void drive_close(struct drive *drive)
 	int ignored = drive_settings_restore(drive, &unreported);
 	(void)ignored;
 	drive->transport->ops->close(drive->transport);
+	custody_release(drive->custody);
 	free(drive);
 }
 
@@ -78,6 +81,8 @@ void drive_describe_host(const struct drive *drive, struct node out)
 
 	node_set_text(out, "name", transport->name);
 	node_set_text(out, "back_end", transport->kind);
+	if (drive_host_disk(drive))
+		host_disk_describe(&drive->disk, out);
 	node_set_uint(out, "max_transfer_bytes", transport->max_transfer_bytes);
 	node_set_uint(out, "max_depth", transport->max_depth);
 	if (transport->shared_link[0])

@@ -5,10 +5,9 @@
 
 #include "drive/ata.h"
 #include "drive/state.h"
+#include "proto/ata_codes.h"
 
 enum {
-	ATA_IDENTIFY_COMMAND = 0xec,
-	ATA_SET_FEATURES_COMMAND = 0xef,
 	SUPPORTED_WORD = 82,
 	ENABLED_WORD = 85,
 	CACHING_PAGE = 0x08,
@@ -72,8 +71,8 @@ int drive_setting_get(struct drive *drive, enum drive_setting setting, bool *ena
                       struct error *err)
 {
 	const struct setting_layout *layout = &layouts[setting];
-	const struct ata_request identify = {ATA_IDENTIFY_COMMAND, .count = 1, .protocol = ATA_PIO_IN};
-	uint8_t words[512];
+	const struct ata_request identify = {ATA_CMD_IDENTIFY, .count = 1, .protocol = ATA_PIO_IN};
+	uint8_t words[ATA_PAGE_BYTES];
 	struct mode_list list;
 	enum ata_result result =
 	    drive->identity.is_ata ? drive_ata(drive, &identify, words, NULL, err) : ATA_BLOCKED;
@@ -95,7 +94,7 @@ int drive_setting_get(struct drive *drive, enum drive_setting setting, bool *ena
 static int send_setting(struct drive *drive, const struct setting_layout *layout, bool enabled,
                         struct error *err)
 {
-	const struct ata_request set = {ATA_SET_FEATURES_COMMAND,
+	const struct ata_request set = {ATA_CMD_SET_FEATURES,
 	                                enabled ? layout->feature_on : layout->feature_off,
 	                                .protocol = ATA_NON_DATA};
 	struct mode_list list;

@@ -3,6 +3,7 @@
 
 #include "drive/io.h"
 #include "drive/settings.h"
+#include "host/disk.h"
 
 enum trust {
 	TRUST_CONFIRMED,
@@ -26,6 +27,11 @@ struct drive {
 	enum trust trust;
 	unsigned n_resets;
 	bool reapplying;
+	struct host_disk disk; /* its folder is empty where sysfs shows nothing */
+	bool node_is_block;
+	dev_t node_number;
+	struct custody *custody;
+	bool may_overwrite;
 	enum grant grant; /* set in claim.c and nowhere else */
 	struct changed_setting settings[N_DRIVE_SETTINGS];
 

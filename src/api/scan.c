@@ -1,0 +1,144 @@
+#include "api/scan.h"
+
+#include <stdlib.h>
+
+#include "drive/attach.h"
+#include "drive/survey.h"
+#include "host/use.h"
+#include "profile/model_list.h"
+#include "result/finding.h"
+
+struct scan {
+	struct survey survey;
+	struct host_use *uses;
+	bool *listed;
+};
+
+static void set_known(struct node out, const char *key, const char *text)
+{
+	if (text[0])
+		node_set_text(out, key, text);
+}
+
+static void describe_drive(const struct sighting *sighting, struct node out)
+{
+	const struct host_disk *disk = sighting->disk;
+	char path[PATH_MAX];
+
+	host_node_path(disk, host_disk_usual_node(disk), path);
+	node_set_text(out, "name", host_disk_usual_node(disk)->name[0] ? path : disk->address);
+	set_known(out, "model_name", sighting->model);
+	set_known(out, "serial_number", sighting->serial);
+	set_known(out, "world_wide_name",
+	          sighting->device_wwn[0] ? sighting->device_wwn : sighting->wwn);
+	if (sighting->block_bytes)
+		node_set_uint(out, "logical_block_size", sighting->block_bytes);
+	if (sighting->rotation_rate >= 0)
+		node_set_int(out, "rotation_rate", sighting->rotation_rate);
+	if (sighting->answered || sighting->declared != DECLARED_NONE)
+		node_set_text(out, "declared_recording", declared_recording_name(sighting->declared));
+	model_list_describe(sighting->model, out);
+	node_set_text(out, "power_mode", power_mode_name(sighting->power_mode));
+	node_set_bool(out, "answered", sighting->answered);
+	set_known(out, "problem", sighting->problem);
+	if (sighting->raid_volume)
+		node_set_bool(out, "raid_volume", true);
+	if (sighting->serial_from_bridge)
+		node_set_bool(out, "serial_from_bridge", true);
+	if (sighting->locked)
+		node_set_bool(out, "locked", true);
+}
+
+static bool is_same_drive(const struct sighting *a, const struct sighting *b)
+{
+	enum kinship kinship = sighting_kinship(a, b);
+
+	return a == b || kinship == KIN_OTHER_PATH || kinship == KIN_OTHER_ACTUATOR;
+}
+
+static bool is_first_path_to_its_unit(const struct survey *survey, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (sighting_kinship(&survey->sightings[i], &survey->sightings[index]) == KIN_OTHER_PATH)
+			return false;
+	return true;
+}
+
+static void list_drive(struct scan *scan, const struct sighting *chosen, struct node out)
+{
+	struct remarks users = {0};
+	uint64_t size_bytes = 0;
+	unsigned n_units = 0;
+
+	describe_drive(chosen, out);
+	for (size_t i = 0; i < scan->survey.disks.count; i++) {
+		const struct sighting *sighting = &scan->survey.sightings[i];
+		if (scan->listed[i] || !is_same_drive(chosen, sighting)) {
+			if (sighting_kinship(chosen, sighting) == KIN_SAME_SERIAL)
+				node_set_bool(out, "serial_shared", true);
+			continue;
+		}
+		scan->listed[i] = true;
+		host_disk_describe(sighting->disk, node_object(node_array(out, "paths"), NULL));
+		remarks_merge(&users, &scan->uses[i].users);
+		if (is_first_path_to_its_unit(&scan->survey, i)) {
+			size_bytes += sighting->size_bytes;
+			n_units++;
+		}
+	}
+	if (size_bytes)
+		node_set_uint(out, "user_capacity.bytes", size_bytes);
+	if (n_units > 1)
+		node_set_uint(out, "actuators", n_units);
+	struct node in_use = node_array(out, "in_use");
+	for (size_t i = 0; i < users.count; i++)
+		node_set_text(in_use, NULL, users.items[i]);
+}
+
+/* One path may hang while another answers. */
+static const struct sighting *best_path(const struct scan *scan, size_t first)
+{
+	const struct sighting *sightings = scan->survey.sightings;
+
+	for (size_t i = first; i < scan->survey.disks.count; i++)
+		if (!scan->listed[i] && sightings[i].answered &&
+		    is_same_drive(&sightings[first], &sightings[i]))
+			return &sightings[i];
+	return &sightings[first];
+}
+
+static int list_all(struct scan *scan, struct node result, struct error *err)
+{
+	struct node drives = node_array(result, "drives");
+	size_t count = scan->survey.disks.count;
+	struct error doubt;
+
+	scan->uses = calloc(count + 1, sizeof *scan->uses);
+	scan->listed = calloc(count + 1, sizeof *scan->listed);
+	if (!scan->uses || !scan->listed)
+		return error_no_memory(err);
+	/* First, so that a process of ours that is stuck on a hung drive is not listed as its user. */
+	bool complete = !host_uses_find(scan->survey.disks.items, count, scan->uses, &doubt);
+	node_set_bool(result, "in_use_complete", complete);
+	if (!complete)
+		result_note(result, "Drives may have users that are not shown: %s.", doubt.text);
+	if (survey_ask_all(&scan->survey, err))
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		if (!scan->listed[i])
+			list_drive(scan, best_path(scan, i), node_object(drives, NULL));
+	return tree_check(result, err);
+}
+
+int scan_drives(const struct host_roots *roots, struct node result, struct error *err)
+{
+	struct scan scan = {0};
+
+	if (survey_open(roots, &scan.survey, err))
+		return -1;
+	int rc = list_all(&scan, result, err);
+	free(scan.listed);
+	free(scan.uses);
+	survey_close(&scan.survey);
+	return rc;
+}

@@ -1,0 +1,266 @@
+#include "drive/custody.h"
+
+#include <scsi/sg_lib.h>
+#include <scsi/sg_unaligned.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "drive/state.h"
+#include "drive/survey.h"
+#include "host/block.h"
+#include "host/signatures.h"
+#include "host/use.h"
+
+/* udev, smartd and `sgsmr scan` open a disk for a moment, and are no reason to refuse. */
+#define MOST_LOOKS 5
+#define LOOK_PAUSE_NS (200 * NS_PER_MS)
+#define WIPE_COMMAND_BYTES (64 * KIB)
+
+static bool same_target(const struct host_disk *a, const struct host_disk *b)
+{
+	const char *lun = strrchr(a->address, ':');
+
+	return lun && strncmp(a->address, b->address, (size_t)(lun - a->address) + 1) == 0;
+}
+
+/* Asking disturbs a drive that is being measured, so only possible kin are asked. */
+static bool may_be_kin(const struct sighting *own, const struct sighting *other)
+{
+	const struct host_disk *disk = own->disk;
+
+	return sighting_needs_asking(other) || sighting_kinship(own, other) != KIN_NONE ||
+	       text_equal(disk->serial, other->serial) ||
+	       (own->device_wwn[0] &&
+	        (same_target(disk, other->disk) || text_equal(disk->model, other->model)));
+}
+
+static int add_if_kin(struct custody *custody, const struct sighting *own,
+                      const struct sighting *other, struct error *err)
+{
+	enum kinship kinship = sighting_kinship(own, other);
+	const char *name = host_disk_usual_node(other->disk)->name;
+
+	if (kinship == KIN_NONE) {
+		if (other->asked && !other->answered && sighting_needs_asking(other) &&
+		    other->size_bytes == own->disk->size_bytes)
+			return error_set(err, ERROR_SYSTEM, "%s may be another path to it: %s", name,
+			                 other->problem);
+		return 0;
+	}
+	if (custody->n_paths == MOST_PATHS)
+		return error_set(err, ERROR_SYSTEM, "it has more than %d paths", MOST_PATHS);
+	if (kinship == KIN_SAME_SERIAL)
+		text_copy(custody->namesake, sizeof custody->namesake,
+		          name[0] ? name : other->disk->address);
+	custody->paths[custody->n_paths++] = *other->disk;
+	return 0;
+}
+
+static int find_other_paths(struct custody *custody, const struct drive *drive, struct error *err)
+{
+	struct sighting own = {.disk = &custody->paths[0]};
+	struct survey survey;
+
+	if (survey_open(own.disk->roots, &survey, err))
+		return -1;
+	text_copy(own.wwn, sizeof own.wwn, own.disk->wwn);
+	sighting_learn(&own, &drive->identity);
+	for (size_t i = 0; i < survey.disks.count; i++) {
+		struct sighting *other = &survey.sightings[i];
+		other->wanted =
+		    !text_equal(other->disk->folder, own.disk->folder) && may_be_kin(&own, other);
+	}
+	int rc = survey_ask(&survey, err);
+	for (size_t i = 0; !rc && i < survey.disks.count; i++)
+		if (survey.sightings[i].wanted)
+			rc = add_if_kin(custody, &own, &survey.sightings[i], err);
+	survey_close(&survey);
+	return rc;
+}
+
+static int find_paths(struct custody *custody, const struct drive *drive, struct error *err)
+{
+	struct host_disk *own = &custody->paths[0];
+
+	if (!drive->disk.folder[0] || host_disk_find(drive->disk.roots, drive->node_is_block,
+	                                             drive->node_number, own) != HOST_NODE_DISK)
+		return error_set(err, ERROR_SYSTEM, "sysfs shows no SCSI disk behind this node");
+	custody->n_paths = 1;
+	if (!own->sd.name[0])
+		return error_set(err, ERROR_SYSTEM, "it has no sd node to hold; load the sd_mod module");
+	if (!own->size_bytes)
+		return error_set(err, ERROR_SYSTEM,
+		                 "Linux cannot read it, so it cannot be checked for data (if its %u-byte "
+		                 "blocks are the cause, sg_format can change them)",
+		                 drive->identity.block_bytes);
+	return find_other_paths(custody, drive, err);
+}
+
+static void note_doubt(struct inspection *inspection, const struct error *cause)
+{
+	if (!inspection->doubt.kind)
+		inspection->doubt = *cause;
+}
+
+static void hold_paths(struct custody *custody, struct inspection *inspection)
+{
+	for (size_t i = 0; i < custody->n_paths; i++) {
+		struct error cause;
+		if (custody->holds[i] >= 0 || !custody->paths[i].sd.name[0])
+			continue;
+		custody->holds[i] = host_block_hold(&custody->paths[i], &cause);
+		if (custody->holds[i] < 0 && cause.kind == ERROR_REFUSED)
+			remarks_add(&inspection->users, "%s", cause.text);
+		else if (custody->holds[i] < 0)
+			note_doubt(inspection, &cause);
+	}
+}
+
+/* Returns whether looking again could give another answer. */
+static bool look_for_users(struct custody *custody, struct inspection *inspection)
+{
+	struct host_use uses[MOST_PATHS];
+	struct error cause;
+	bool lasting = false;
+
+	inspection->users.count = 0;
+	if (host_uses_find(custody->paths, custody->n_paths, uses, &cause))
+		note_doubt(inspection, &cause);
+	for (size_t i = 0; i < custody->n_paths; i++) {
+		lasting |= uses[i].lasting;
+		for (size_t n = 0; n < uses[i].users.count; n++)
+			remarks_add(&inspection->users, "%s%s", uses[i].users.items[n],
+			            i ? " (another path to this drive)" : "");
+	}
+	if (!inspection->users.count)
+		hold_paths(custody, inspection);
+	return inspection->users.count && !lasting;
+}
+
+/* No host can tell whose key a reservation has, so any reservation counts. */
+static int look_for_reservation(struct drive *drive, struct remarks *users, struct error *err)
+{
+	enum { HEADER_BYTES = 8 };
+	uint8_t reply[24];
+	struct command test = {.cdb = cdb_test_unit_ready()};
+	struct command ask = {cdb_read_reservation(sizeof reply), DATA_IN, sizeof reply, reply};
+
+	/* USB bridges have no reservations, and some hang on commands that they do not know. */
+	if (drive->transport->usb)
+		return 0;
+	if (drive_execute(drive, &test, err) || drive_execute(drive, &ask, err))
+		return -1;
+	enum outcome outcome = reply_outcome(&ask.reply);
+	bool answered =
+	    outcome <= OUTCOME_RECOVERED && ask.reply.residue_bytes <= sizeof reply - HEADER_BYTES;
+	if (test.reply.status == SAM_STAT_RESERVATION_CONFLICT ||
+	    ask.reply.status == SAM_STAT_RESERVATION_CONFLICT)
+		remarks_add(users, "it is reserved by another host");
+	else if (answered && sg_get_unaligned_be32(reply + 4))
+		remarks_add(users, "a host holds a persistent reservation on it");
+	else if (!answered && outcome != OUTCOME_UNSUPPORTED)
+		return drive_blame(&ask, "cannot read its reservation", err);
+	return 0;
+}
+
+static int look_for_signatures(const struct custody *custody, struct remarks *found,
+                               struct error *err)
+{
+	if (custody->holds[0] >= 0) {
+		host_block_drop_cache(custody->holds[0]);
+		return signatures_find(custody->holds[0], found, err);
+	}
+	int fd = host_block_open(&custody->paths[0], err);
+	if (fd < 0)
+		return -1;
+	int rc = signatures_find(fd, found, err);
+	close(fd);
+	return rc;
+}
+
+void custody_inspect(struct custody *custody, struct drive *drive, struct inspection *inspection)
+{
+	struct error cause;
+
+	for (int look = 1; look_for_users(custody, inspection) && look < MOST_LOOKS; look++)
+		drive_sleep_ns(drive, LOOK_PAUSE_NS);
+	if (look_for_reservation(drive, &inspection->users, &cause))
+		note_doubt(inspection, &cause);
+	if (custody->n_paths && look_for_signatures(custody, &inspection->signatures, &cause))
+		note_doubt(inspection, &cause);
+}
+
+int custody_take(struct drive *drive, struct custody **custody, struct inspection *inspection,
+                 struct error *err)
+{
+	struct error cause;
+
+	*custody = calloc(1, sizeof **custody);
+	if (!*custody)
+		return error_no_memory(err);
+	for (size_t i = 0; i < MOST_PATHS; i++)
+		(*custody)->holds[i] = -1;
+	if (find_paths(*custody, drive, &cause))
+		note_doubt(inspection, &cause);
+	custody_inspect(*custody, drive, inspection);
+	return 0;
+}
+
+static int run_wipe_command(struct drive *drive, struct io *io, struct error *err)
+{
+	if (drive_io_untimed(drive, io, err))
+		return -1;
+	if (io->status == IO_GOOD || io->status == IO_RECOVERED)
+		return 0;
+	drive_io_explain(io, err);
+	return -1;
+}
+
+static int erase_through_gate(void *context, uint64_t offset, uint64_t bytes, struct error *err)
+{
+	struct drive *drive = context;
+	uint32_t block_bytes = drive->identity.block_bytes;
+	uint64_t end = MIN((offset + bytes + block_bytes - 1) / block_bytes, drive->identity.n_blocks);
+
+	for (uint64_t lba = offset / block_bytes; lba < end; lba += drive->reserved_blocks) {
+		struct io io = {.op = IO_WRITE,
+		                .lba = lba,
+		                .n_blocks = MIN(end - lba, drive->reserved_blocks),
+		                .pattern = PAYLOAD_ZERO};
+		if (run_wipe_command(drive, &io, err))
+			return -1;
+	}
+	host_block_drop_cache(drive->custody->holds[0]);
+	return 0;
+}
+
+int custody_wipe(const struct custody *custody, struct drive *drive, struct error *err)
+{
+	const struct eraser eraser = {erase_through_gate, drive};
+	struct io flush = {.op = IO_FLUSH};
+
+	if (drive_io_begin(drive, 1, WIPE_COMMAND_BYTES / drive->identity.block_bytes, err) ||
+	    signatures_wipe(custody->holds[0], &eraser, err) || run_wipe_command(drive, &flush, err))
+		return -1;
+	for (size_t i = 0; i < custody->n_paths; i++) {
+		if (custody->holds[i] < 0)
+			continue;
+		host_block_drop_cache(custody->holds[i]);
+		if (host_block_reread_partitions(custody->holds[i], err))
+			return -1;
+	}
+	return 0;
+}
+
+void custody_release(struct custody *custody)
+{
+	for (size_t i = 0; custody && i < custody->n_paths; i++) {
+		if (custody->holds[i] < 0)
+			continue;
+		host_block_drop_cache(custody->holds[i]);
+		close(custody->holds[i]);
+	}
+	free(custody);
+}

@@ -1,0 +1,54 @@
+/* Who is attached to the host: what sysfs says of each path, bettered by asking the drive. */
+#pragma once
+
+#include "drive/identity.h"
+#include "host/disk.h"
+
+/* Plain data, since it comes from another process. */
+struct sighting {
+	const struct host_disk *disk;
+	bool wanted; /* set by the caller of survey_ask() */
+	bool asked, answered;
+	char problem[200]; /* why it did not answer */
+
+	char model[48], serial[256], wwn[40];
+	char device_wwn[40]; /* set only for one actuator of several */
+	bool serial_from_bridge, raid_volume, locked;
+	uint64_t size_bytes;
+	uint32_t block_bytes;
+	int rotation_rate;
+	enum declared_recording declared;
+	enum power_mode power_mode;
+};
+
+struct survey {
+	struct host_disks disks;
+	struct sighting *sightings; /* one for each disk */
+};
+
+/* Reads sysfs and sends nothing. */
+MUST_CHECK int survey_open(const struct host_roots *roots, struct survey *survey,
+                           struct error *err);
+void survey_close(struct survey *survey);
+/*
+ * Asks the wanted drives at once, each in a process of its own and without waking it, and gives
+ * up on any that has not answered within a few seconds. No drive is asked twice.
+ */
+MUST_CHECK int survey_ask(struct survey *survey, struct error *err);
+MUST_CHECK int survey_ask_all(struct survey *survey, struct error *err);
+
+void sighting_learn(struct sighting *sighting, const struct identity *identity);
+/* The kernel does not know its serial, or knows only a bridge's. */
+bool sighting_needs_asking(const struct sighting *sighting);
+/* The node to open: sg if there is one, since it also reaches disks that sd cannot use. */
+const struct host_node *sighting_node(const struct sighting *sighting);
+
+enum kinship {
+	KIN_NONE,
+	KIN_OTHER_PATH,     /* to the same logical unit */
+	KIN_OTHER_ACTUATOR, /* of the same drive */
+	KIN_SAME_WWN,       /* under another serial */
+	KIN_SAME_SERIAL,    /* with nothing to show that it is the same drive */
+};
+
+enum kinship sighting_kinship(const struct sighting *a, const struct sighting *b);
