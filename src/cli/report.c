@@ -183,7 +183,7 @@ const struct cli_command report_command = {
     .summary = "a page with charts, SVG files or a Markdown summary",
     .description = "Makes one HTML page that needs no network and no scripts: verdict and advice "
                    "first, then the charts. It takes run folders, folders of runs, other tools' "
-                   "logs as `analyze` does, and captures or sim: drives for identity and health. "
+                   "logs as `analyze` does, and captures or drives for identity and health. "
                    "Several runs of a kind share a chart.",
     .example = "sgsmr report sgsmr-runs --out report.html\n"
                "sgsmr report rates.txt --chunk 512K --svg charts --smooth ema:0.1",

@@ -3,12 +3,11 @@
 #include <sys/stat.h>
 
 #include "analysis/detail.h"
-#include "api/open.h"
+#include "api/gather.h"
 #include "api/results.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "drive/health.h"
-#include "record/run_folder.h"
+#include "profile/annotate.h"
 
 /* Each further log has all of them read again. */
 #define MOST_JOINED_LOGS 64
@@ -17,115 +16,29 @@ struct reading {
 	const struct invocation *invocation;
 	double ema_alpha;
 	struct node results;
+	struct node found; /* in the operand that is being read */
 };
 
-static int may_go_on(const struct reading *reading, struct error *err)
+static int check_count(size_t count, struct error *err)
 {
 	if (cli_stop_signal())
 		return error_set(err, ERROR_INTERRUPTED, "interrupted; no report was written");
-	if (node_count(reading->results) >= REPORT_MOST_RESULTS)
+	if (count > REPORT_MOST_RESULTS)
 		return error_set(err, ERROR_USAGE, "a report holds at most %d runs", REPORT_MOST_RESULTS);
-	return tree_check(reading->results, err);
+	return 0;
 }
 
-static int analyse(const struct reading *reading, const char *const *paths, size_t n_paths,
-                   struct node result, struct error *err)
+static int add_picture_data(const void *context, const struct record *record, struct node result,
+                            struct error *err)
 {
-	struct record record;
-	int rc = results_analyze(paths, n_paths, &reading->invocation->log_hints, &record, result, err);
+	const struct reading *reading = context;
+	struct evidence evidence = record_evidence(record);
 
-	if (!rc && node_text_is(result, "kind", "cachemap")) {
-		struct evidence evidence = record_evidence(&record);
-		rc = detail_add(&evidence, reading->ema_alpha, result, err);
-	}
-	record_cleanup(&record);
-	node_set_text(result, "input", paths[0]);
-	return rc;
-}
-
-static int read_drive(const struct reading *reading, const char *name, struct error *err)
-{
-	struct drive *drive;
-
-	if (may_go_on(reading, err) || drive_open_named(name, &drive, err))
+	if (check_count(node_count(reading->found), err))
 		return -1;
-	struct node result = node_object(reading->results, NULL);
-	struct node identity = node_object(result, "identity");
-	int rc = tree_check(result, err) || results_identify(drive, identity, err) ||
-	         health_read(drive, result, err);
-	if (!rc) {
-		identity_describe(drive_identity(drive), result);
-		health_assess(result);
-		node_set_text(result, "kind", "health");
-		node_set_text(result, "input", name);
-		node_set_copy(result, "simulated", node_get(identity, "simulated"));
-	}
-	drive_close(drive);
-	return rc ? -1 : 0;
-}
-
-static int read_run(const struct reading *reading, const char *path, struct error *err)
-{
-	if (may_go_on(reading, err))
-		return -1;
-	struct node result = node_object(reading->results, NULL);
-	return tree_check(result, err) || analyse(reading, &path, 1, result, err) ? -1 : 0;
-}
-
-static int read_if_run(void *reading, const char *path, struct error *err)
-{
-	return path_is_folder(path) && run_folder_exists(path) ? read_run(reading, path, err) : 0;
-}
-
-/* A run, a folder of runs or a capture. */
-static int read_folder(struct reading *reading, const char *path, struct error *err)
-{
-	size_t before = node_count(reading->results);
-	char name[PATH_MAX + sizeof "dump:"];
-
-	if (run_folder_exists(path))
-		return read_run(reading, path, err);
-	if (folder_each(path, read_if_run, reading, err))
-		return -1;
-	if (node_count(reading->results) > before)
-		return 0;
-	text_format(name, sizeof name, "dump:%s", path);
-	if (read_drive(reading, name, err) == 0)
-		return 0;
-	return err->kind == ERROR_USAGE ? error_prefix(err, "no run and no capture in %s", path) : -1;
-}
-
-static bool names_drive(const char *operand)
-{
-	return text_starts_with(operand, "sim:") || text_starts_with(operand, "dump:");
-}
-
-static size_t count_points(struct node result)
-{
-	return node_count(node_get(result, "iops"));
-}
-
-/*
- * Logs of IOPS at other depths, or of reads at other offsets, make one measurement with the log
- * before them. One that repeats a depth starts another.
- */
-static int try_joining(const struct reading *reading, const char *const *paths, size_t n_paths,
-                       struct node result, bool *joined, struct error *err)
-{
-	struct tree *tree;
-
-	if (tree_new(&tree, err))
-		return -1;
-	int rc = analyse(reading, paths, n_paths, tree_root(tree), err);
-	*joined =
-	    !rc && (!count_points(result) || count_points(tree_root(tree)) > count_points(result));
-	if (*joined) {
-		for (const char *key; (key = node_first(result).key);)
-			node_remove(result, key);
-		node_merge(result, tree_root(tree));
-	}
-	tree_free(tree);
-	return rc && err->kind != ERROR_USAGE ? -1 : 0;
+	if (node_text_is(result, "kind", "cachemap"))
+		return detail_add(&evidence, reading->ema_alpha, result, err);
+	return profile_annotate(reading->invocation->profiles, result, err);
 }
 
 /* A pipe cannot be read a second time. */
@@ -136,16 +49,51 @@ static bool is_plain_file(const char *path)
 	return !text_equal(path, "-") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-/* Reads the first of `paths`, and those after it that belong to it. */
-static int read_logs(const struct reading *reading, const char *const *paths, size_t n_paths,
+static bool repeats_a_point(struct node rows)
+{
+	node_each (row, rows) {
+		for (size_t i = 0; i < row.index; i++) {
+			struct node earlier = node_at(rows, i);
+			if (node_int(earlier, "depth", 0) == node_int(row.value, "depth", 0) &&
+			    node_int(earlier, "block_bytes", 0) == node_int(row.value, "block_bytes", 0))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Replaces `result` with that of all the logs, if they make one measurement. */
+static int try_joining(const struct reading *reading, const char *const *paths, size_t n_paths,
+                       struct node result, bool *joined, struct error *err)
+{
+	struct record record;
+	struct tree *tree;
+
+	if (tree_new(&tree, err))
+		return -1;
+	struct node all = tree_root(tree);
+	int rc = results_analyze(paths, n_paths, &reading->invocation->log_hints, &record, all, err);
+	record_cleanup(&record);
+	*joined = !rc && !repeats_a_point(node_get(all, "iops"));
+	if (*joined) {
+		for (const char *key; (key = node_first(result).key);)
+			node_remove(result, key);
+		node_merge(result, all);
+		node_set_text(result, "input", paths[0]);
+	}
+	tree_free(tree);
+	return rc && err->kind != ERROR_USAGE ? -1 : 0;
+}
+
+/* Logs of IOPS at other depths, or of reads at other offsets, belong to the log before them. */
+static int join_logs(const struct reading *reading, const char *const *paths, size_t n_paths,
                      size_t *n_read, struct error *err)
 {
-	if (read_run(reading, paths[0], err))
-		return -1;
-	struct node result = node_at(reading->results, node_count(reading->results) - 1);
+	struct node result = node_at(reading->found, 0);
 	bool joined =
 	    node_has(result, "source") && is_plain_file(paths[0]) &&
 	    (node_text_is(result, "kind", "iops") || node_text_is(result, "kind", "location"));
+
 	while (joined && *n_read < MIN(n_paths, MOST_JOINED_LOGS) && is_plain_file(paths[*n_read])) {
 		if (try_joining(reading, paths, *n_read + 1, result, &joined, err))
 			return -1;
@@ -154,22 +102,58 @@ static int read_logs(const struct reading *reading, const char *const *paths, si
 	return 0;
 }
 
+/* A drive comes as its identity and then its health, which share a sheet. */
+static void keep_found(const struct reading *reading)
+{
+	struct node identity = {0};
+
+	node_each (each, reading->found) {
+		if (node_text_is(each.value, "kind", "identify")) {
+			identity = each.value;
+			continue;
+		}
+		if (node_text_is(each.value, "kind", "health")) {
+			health_assess(each.value);
+			node_set_copy(each.value, "identity", identity);
+		}
+		node_set_copy(reading->results, NULL, each.value);
+	}
+}
+
+/* Reads the first of `names`, and counts in `*n_read` the others that belong to it. */
+static int read_input(struct reading *reading, const char *const *names, size_t n_names,
+                      size_t *n_read, struct error *err)
+{
+	const struct gathering how = {
+	    .hints = &reading->invocation->log_hints,
+	    .observer = reading->invocation->observer,
+	    .on_record = add_picture_data,
+	    .context = reading,
+	};
+	struct tree *tree;
+
+	if (tree_new(&tree, err))
+		return -1;
+	reading->found = node_array(tree_root(tree), "found");
+	bool failed = results_gather(names[0], &how, reading->found, err) ||
+	              join_logs(reading, names, n_names, n_read, err);
+	if (!failed)
+		keep_found(reading);
+	failed = failed || tree_check(tree_root(tree), err);
+	tree_free(tree);
+	return failed ? -1 : 0;
+}
+
 int report_read_inputs(const struct invocation *invocation, double ema_alpha, struct node results,
                        struct error *err)
 {
 	struct reading reading = {invocation, ema_alpha, results};
 
 	for (size_t i = 0, n_read; i < invocation->n_operands; i += n_read) {
-		const char *const *rest = invocation->operands + i;
-		int rc;
 		n_read = 1;
-		if (names_drive(*rest))
-			rc = read_drive(&reading, *rest, err);
-		else if (path_is_folder(*rest))
-			rc = read_folder(&reading, *rest, err);
-		else
-			rc = read_logs(&reading, rest, invocation->n_operands - i, &n_read, err);
-		if (rc)
+		if (read_input(&reading, invocation->operands + i, invocation->n_operands - i, &n_read,
+		               err) ||
+		    check_count(node_count(results), err))
 			return -1;
 	}
 	return tree_check(results, err);

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "report/view.h"
 
+/* Evidence longer than this is not given twice in a row. */
+#define LONGEST_REPEATED 40
+
 /* A finding that is not here is shown under its key, in the unit that the key implies. */
 static const struct field known[] = {
     {"Recording", "recording"},
@@ -100,7 +103,8 @@ static void range_text(char *out, size_t size, const char *name, struct node fin
 	text_format(out, size, "%s to %s", low, high);
 }
 
-static void show_finding(struct page *page, const char *name, struct node finding)
+static void show_finding(struct page *page, const char *name, struct node finding,
+                         struct node previous)
 {
 	char label[128], value[256], range[160], why[2048];
 	enum finding_state state = finding_state(finding);
@@ -110,6 +114,8 @@ static void show_finding(struct page *page, const char *name, struct node findin
 	finding_text(value, sizeof value, name, finding);
 	range_text(range, sizeof range, name, finding);
 	text_copy(why, sizeof why, node_text(finding, "why", ""));
+	if (strlen(why) > LONGEST_REPEATED && node_text_is(previous, "why", why))
+		text_copy(why, sizeof why, "for the same reason");
 	if (node_has(finding, "value") && state != FINDING_AT_LEAST)
 		figure.state = node_text(finding, "state", "inconclusive");
 	if (state != FINDING_MEASURED)
@@ -125,11 +131,13 @@ static void show_finding(struct page *page, const char *name, struct node findin
 
 void view_findings(struct page *page, struct node result)
 {
-	struct node findings = node_get(result, "findings");
+	struct node findings = node_get(result, "findings"), previous = {0};
 
 	if (node_type(findings) != NODE_OBJECT || !node_first(findings).key)
 		return;
 	page_heading(page, "Findings");
-	node_each (finding, findings)
-		show_finding(page, finding.key, finding.value);
+	node_each (finding, findings) {
+		show_finding(page, finding.key, finding.value, previous);
+		previous = finding.value;
+	}
 }

@@ -244,8 +244,14 @@ void page_chart(struct page *page, struct chart *chart)
 	if (page->backend->chart && chart_finish(chart)) {
 		page->backend->chart(page, chart);
 		page->previous = BLOCK_CHART;
+		page->n_charts++;
 	}
 	if (chart->out_of_memory)
 		error_no_memory(&page->failure);
 	chart_cleanup(chart);
+}
+
+bool page_has_scrolled(const struct page *page)
+{
+	return page->terminal.screen && page->n_charts;
 }

@@ -91,6 +91,9 @@ void page_chart(struct page *page, struct chart *chart);
 /* What follows starts a new sheet: a card on screen, a page in print. */
 void page_break(struct page *page);
 
+/* Whether the top has left the screen of a terminal, as it has after a chart. */
+bool page_has_scrolled(const struct page *page);
+
 /* A finding as people read it. Only `label` and `value` must be set. */
 struct figure {
 	const char *label, *value, *range, *state, *why;

@@ -100,17 +100,19 @@ static void show_recording(struct page *page, struct node finding)
 {
 	static const struct {
 		const char *value, *word, *sentence;
+		enum finding_state least; /* a short run without signs makes no headline */
 		enum tone tone;
 	} answers[] = {
-	    {"dm-smr", "SMR", "The timings are those of a drive-managed SMR drive", TONE_DOUBT},
-	    {"no-smr-signs", "NO SMR SIGNS", "The timings show no sign of SMR"},
-	    {"not-rotating", "NOT ROTATING", "The timings are not those of a platter"},
+	    {"dm-smr", "SMR", "The timings are those of a drive-managed SMR drive", FINDING_LIKELY,
+	     TONE_DOUBT},
+	    {"no-smr-signs", "NO SMR SIGNS", "The timings show no sign of SMR", FINDING_MEASURED},
+	    {"not-rotating", "NOT ROTATING", "The timings are not those of a platter", FINDING_LIKELY},
 	};
 	char sentence[128];
 
 	for (size_t i = 0; i < COUNT_OF(answers); i++) {
 		if (!node_text_is(finding, "value", answers[i].value) ||
-		    finding_state(finding) < FINDING_LIKELY)
+		    finding_state(finding) < answers[i].least)
 			continue;
 		text_format(sentence, sizeof sentence, "%s (%s).", answers[i].sentence,
 		            node_text(finding, "state", ""));
@@ -176,6 +178,9 @@ void view_result(struct page *page, struct node result)
 	if (node_count(node_get(result, "notes")))
 		page_heading(page, "Notes");
 	show_items(page, node_get(result, "notes"));
+	if (node_has(result, "summary") && page_has_scrolled(page))
+		page_lead(page, "%s%s", node_bool(result, "simulated", false) ? "Simulated: " : "",
+		          node_text(result, "summary", ""));
 	if (node_has(result, "run"))
 		page_aside(page, "Saved in %s", node_text(result, "run", ""));
 }

@@ -9,6 +9,8 @@
 /* Absorbs rounding, so that a value on a tick counts as on it. */
 #define SLACK 1e-9
 #define SMALLEST_VALUE 1e-12
+/* Any range grows to a tick that is within this share of it: 599 GB ends at 600. */
+#define NEAR_SHARE 0.04
 /* Leaves room in a title for its unit. */
 #define LONGEST_LABEL 96
 
@@ -88,16 +90,14 @@ static void fit_linear(struct scale *scale, const struct axis *axis, size_t most
 	double step = round_step((high - low) / (double)(most_ticks - 1));
 	if (axis->quantity == QUANTITY_COUNT && size >= 1)
 		step = MAX(step, 1);
-	double first = round_ends ? floor(low / step + SLACK) : ceil(low / step - SLACK);
-	double last = round_ends ? ceil(high / step - SLACK) : floor(high / step + SLACK);
+	double reach = round_ends ? 1 - SLACK : MIN(NEAR_SHARE * (high - low) / step, 0.5);
+	double first = ceil(low / step - reach), last = floor(high / step + reach);
 	for (int i = 0; i <= last - first; i++) {
 		double shown = (first + i) * step;
 		add_tick(scale, shown * unit->factor, axis->backwards ? fabs(shown) : shown, "");
 	}
-	if (round_ends) {
-		scale->low = first * step * unit->factor;
-		scale->high = last * step * unit->factor;
-	}
+	scale->low = MIN(scale->low, first * step * unit->factor);
+	scale->high = MAX(scale->high, last * step * unit->factor);
 	if (unit->name[0])
 		text_append(scale->title, sizeof scale->title, " (%s)", unit->name);
 }

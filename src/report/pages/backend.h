@@ -65,7 +65,7 @@ struct page_backend {
 
 struct terminal {
 	size_t width;
-	bool colour, utf8;
+	bool screen, colour, utf8;
 };
 
 struct page {
@@ -74,6 +74,7 @@ struct page {
 	struct terminal terminal; /* of a text page */
 	enum block previous;      /* the block before the one being written */
 	struct grid pending;
+	size_t n_charts;
 	bool simulated;       /* this sheet carries the mark */
 	struct error failure; /* the first one */
 	struct node plotted;  /* the result whose main charts are already drawn */

@@ -222,7 +222,7 @@ static void put_label(FILE *out, const struct svg_plot *plot, const struct serie
 	struct number x = percent_x(plot, point->x);
 
 	if (series->kind == SERIES_LEVEL)
-		put_text(out, "halo", "100%", pixel_y(plot, point->y) - 5, "end", series->label);
+		put_text(out, "halo", "100%", pixel_y(plot, point->y) + 14, "end", series->label);
 	else if (series->kind == SERIES_EVENT)
 		put_text(out, "strong", x.s, TITLE_ROW + EVENT_ROW - 9, anchor, series->label);
 	else

@@ -76,7 +76,7 @@ static int save_chart(struct page *page, const struct chart *chart, struct error
 	char name[96], path[PATH_MAX];
 	struct draft draft;
 
-	text_format(name, sizeof name, "%02zu-%s.svg", node_count(page->files) + 1, chart->name);
+	text_format(name, sizeof name, "%02zu-%s.svg", page->n_charts + 1, chart->name);
 	if (path_join(path, page->folder, name, err) < 0 || draft_open(&draft, err) < 0)
 		return -1;
 	put_document(draft.stream, chart);

@@ -51,6 +51,7 @@ struct terminal terminal_detect(FILE *out)
 
 	return (struct terminal){
 	    .width = screen ? screen_width(fd) : PIPE_WIDTH,
+	    .screen = screen,
 	    .colour = screen && !variable("NO_COLOR") && type && !text_equal(type, "dumb"),
 	    .utf8 = locale_is_utf8(),
 	};
