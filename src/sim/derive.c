@@ -144,7 +144,7 @@ static int derive_limits(struct spec *spec, const struct figures *model, struct 
 		cache->slots = MIN(cache->slots, capacity / 32 / SMALL_WRITE_BYTES);
 		if (has_entries)
 			cache->slots = MAX(cache->slots, with_margin(cache->entries / JOURNAL_ENTRY_EXTENTS));
-		if (cache->bytes > model->cache.bytes)
+		if (has_bytes && cache->bytes > model->cache.bytes)
 			cache->slots = CLAMP(with_margin(cache->bytes / MIB), cache->slots, MOST_SLOTS);
 	}
 	if (!has_entries && !has_slots)
