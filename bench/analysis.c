@@ -55,6 +55,7 @@ static int make_run(const char *path, uint64_t n_commands, struct error *err)
 	record.trace.block_bytes = 512;
 	node_set_text(tree_root(record.header), "kind", "cachemap");
 	node_set_text(tree_root(record.header), "state", "complete");
+	node_set_bool(tree_root(record.header), "simulated", true);
 	failed = failed || run_folder_save(&folder, &record, (struct node){0}, err) ||
 	         run_folder_close(&folder, err) || path_join(trace_path, path, "trace.csv", err) ||
 	         write_trace(trace_path, n_commands, err);

@@ -84,7 +84,7 @@ static void add_lower_bound(const struct map *map, struct node result)
 {
 	const struct cliff *cliff = &map->cliff;
 	const char *shortfall = workload_shortfall(map->evidence, map->evidence->settings, cliff);
-	const char *why = "no cliff came; a cache, if there is one, is larger";
+	const char *why = "no cliff came, which bounds only what this workload can write at speed";
 
 	if (cliff->kind == CLIFF_UNCONFIRMED) {
 		why = "the writes slowed here, but too little or too briefly to call it a cliff";
@@ -178,6 +178,8 @@ static void report_rates(const struct map *map, struct node result)
 static void report_period(const struct map *map, struct node result)
 {
 	const struct period *period = &map->cliff.period;
+	struct node settings = map->evidence->settings;
+	bool shared = node_text_is(settings, "sync", "none") || node_uint(settings, "depth", 1) > 1;
 
 	if (map->conditions.intervals) {
 		finding_add(result, "journal_period", FINDING_INCONCLUSIVE,
@@ -190,8 +192,11 @@ static void report_period(const struct map *map, struct node result)
 	} else {
 		struct node finding = finding_add(
 		    result, "journal_period", period->certain ? FINDING_MEASURED : FINDING_LIKELY,
-		    "%s stalls of about %s at regular gaps", count_text(period->n_stalls).s,
-		    duration_text(period->stall_seconds).s);
+		    "%s stalls of about %s at regular gaps%s", count_text(period->n_stalls).s,
+		    duration_text(period->stall_seconds).s,
+		    shared ? "; unflushed or queued writes share journal entries, so the drive's own "
+		             "period takes --sync each at depth 1"
+		           : "");
 		finding_set_count(finding, period->chunks, period->low, period->high);
 	}
 }

@@ -24,6 +24,7 @@ struct sweep {
 	size_t count;
 	/* The fills that took most: bytes, unflushed writes, flushed writes. */
 	const struct step *bytes, *unflushed, *flushed;
+	bool repeatable; /* the fills agree, so each began with as much room as the others */
 };
 
 static double writes_of(const struct step *step)
@@ -65,16 +66,41 @@ static bool has_twin(const struct sweep *sweep, const struct step *step, bool by
 	return false;
 }
 
+static bool fills_agree(const struct sweep *sweep)
+{
+	for (size_t i = 0; i < sweep->count; i++) {
+		const struct step *step = &sweep->steps[i];
+		bool lone_sync = step->synced != sweep->steps[0].synced;
+
+		if (step->cliff.kind == CLIFF_SLOW_START ||
+		    (cliff_came(&step->cliff) && !lone_sync && !has_twin(sweep, step, true) &&
+		     !has_twin(sweep, step, false)))
+			return false;
+	}
+	return true;
+}
+
+/* Near a crossover a fill ends close to both limits; it met the one of which it reached more. */
+static bool nearer_to_bytes(const struct sweep *sweep, const struct step *step,
+                            const struct step *most_writes)
+{
+	return step->cliff.bytes / sweep->bytes->cliff.bytes > writes_of(step) / writes_of(most_writes);
+}
+
 static const char *limit_of(const struct sweep *sweep, const struct step *step)
 {
 	const struct step *most = step->synced ? sweep->flushed : sweep->unflushed;
 
-	if (!cliff_came(&step->cliff))
+	if (!cliff_came(&step->cliff) || !(step->clean || sweep->repeatable))
 		return NULL;
+	bool most_bytes = alike(step->cliff.bytes, sweep->bytes->cliff.bytes);
 	if (!alike(writes_of(step), writes_of(most)))
-		return step->clean || alike(step->cliff.bytes, sweep->bytes->cliff.bytes) ? "bytes" : NULL;
-	if (alike(step->cliff.bytes, sweep->bytes->cliff.bytes) && !has_twin(sweep, step, true))
-		return has_twin(sweep, step, false) ? "bytes" : NULL;
+		return "bytes";
+	if (most_bytes && has_twin(sweep, step, false) &&
+	    (!has_twin(sweep, step, true) || nearer_to_bytes(sweep, step, most)))
+		return "bytes";
+	if (most_bytes && !has_twin(sweep, step, true))
+		return NULL;
 	if (!step->synced || alike(writes_of(step), writes_of(sweep->unflushed)))
 		return "entries";
 	/* Each flushed write takes a slot of its own, while unflushed ones share them. */
@@ -284,6 +310,7 @@ int sweep_analyze(const struct evidence *evidence, struct node result, struct er
 	if (read_fills(evidence, &sweep, result, err))
 		return -1;
 	find_extremes(&sweep);
+	sweep.repeatable = fills_agree(&sweep);
 	for (size_t i = 0; i < sweep.count; i++) {
 		sweep.steps[i].limit = limit_of(&sweep, &sweep.steps[i]);
 		clean &= sweep.steps[i].clean;

@@ -132,6 +132,10 @@ def test_bursts_of_stalls_alone_leave_the_size_open(sgsmr):
     assert "Long stalls set in" in result["summary"]
 
 
+def test_a_damaged_first_row_is_pointed_out(sgsmr):
+    assert "left out" in analyze(sgsmr, "?" + MICROSECONDS)["notes"][0]
+
+
 def test_missing_rows_keep_their_bytes(sgsmr):
     lines = classic_rows().splitlines(keepends=True)
     del lines[500]

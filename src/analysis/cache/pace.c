@@ -20,6 +20,8 @@
 #define CLEANING_STALL_SECONDS 0.4
 #define FEWEST_CLEANING_STALLS 8
 #define CLEANING_SHARE_OF_TIME 0.25
+/* Cleaning can be periodic too. Map merges cost each unflushed write less than this. */
+#define UNFLUSHED_MERGE_SECONDS 5e-3
 
 static double read_rate(const struct cliff_conditions *conditions)
 {
@@ -69,9 +71,13 @@ bool pace_keeps_up(struct stretch stretch, const struct cliff_conditions *condit
 }
 
 static bool stalls_dominate(const struct chunk_series *series, size_t from, size_t to,
-                            const struct period *period, double all_seconds, double slow_rate)
+                            const struct period *period, const struct cliff_conditions *conditions)
 {
-	double explained = period->certain ? period->stall_seconds : 0, stalled_seconds = 0;
+	bool merges = period->certain &&
+	              (conditions->synced ||
+	               period->stall_seconds <= UNFLUSHED_MERGE_SECONDS * (double)period->chunks);
+	double explained = merges ? period->stall_seconds : 0, stalled_seconds = 0;
+	double slow_rate = COLLAPSED_SHARE_OF_READ_RATE * read_rate(conditions);
 	size_t n_stalls = 0;
 
 	for (size_t i = from; i < to; i++) {
@@ -83,7 +89,7 @@ static bool stalls_dominate(const struct chunk_series *series, size_t from, size
 		}
 	}
 	return n_stalls >= FEWEST_CLEANING_STALLS &&
-	       stalled_seconds >= CLEANING_SHARE_OF_TIME * all_seconds;
+	       stalled_seconds >= CLEANING_SHARE_OF_TIME * series_stretch(series, from, to).seconds;
 }
 
 bool pace_collapsed(const struct chunk_series *series, size_t from, size_t to,
@@ -93,7 +99,5 @@ bool pace_collapsed(const struct chunk_series *series, size_t from, size_t to,
 
 	if (routine.seconds > allowed_seconds(routine, COLLAPSED_SHARE_OF_READ_RATE, conditions))
 		return true;
-	return !conditions->intervals &&
-	       stalls_dominate(series, from, to, period, series_stretch(series, from, to).seconds,
-	                       COLLAPSED_SHARE_OF_READ_RATE * read_rate(conditions));
+	return !conditions->intervals && stalls_dominate(series, from, to, period, conditions);
 }

@@ -11,6 +11,7 @@
 #define NOISE_SHARE_OF_MEDIAN 0.05
 /* Unflushed writes share journal entries, so their gaps vary a little. */
 #define GAP_TOLERANCE 0.08
+#define FEW_GAPS_TOLERANCE 0.01
 #define GAPS_FOR_TOLERANCE 8
 #define REGULAR_SHARE 0.7
 #define COVERED_SHARE 0.6
@@ -83,7 +84,8 @@ static struct period follow_gap(const struct stalls *stalls, size_t gap, size_t 
 static struct period judge_stalls(const struct stalls *stalls, size_t from)
 {
 	size_t gap = typical_gap(stalls), n_gaps = stalls->count - 1;
-	size_t slack = n_gaps < GAPS_FOR_TOLERANCE ? 0 : (size_t)(gap * GAP_TOLERANCE);
+	size_t slack =
+	    (size_t)(gap * (n_gaps < GAPS_FOR_TOLERANCE ? FEW_GAPS_TOLERANCE : GAP_TOLERANCE));
 	struct period period = follow_gap(stalls, gap, slack);
 	size_t n_regular = period.n_stalls - 1, n_expected = (stalls->looked_until - from) / gap;
 
@@ -93,7 +95,7 @@ static struct period judge_stalls(const struct stalls *stalls, size_t from)
 	/* One gap shows a period only if the first stall also came that long after the start. */
 	if (n_regular == 1 && (period.first + 1 < gap || period.first > gap + 1))
 		return (struct period){0};
-	period.certain = n_regular >= (slack ? GAPS_FOR_TOLERANCE : 2);
+	period.certain = n_regular >= (period.low < period.high ? GAPS_FOR_TOLERANCE : 2);
 	return period;
 }
 

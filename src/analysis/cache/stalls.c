@@ -72,7 +72,7 @@ double interruptions_report(const struct trace *trace, struct node result)
 
 		if (sample->op == OP_PAUSE && writing)
 			pending_seconds += sample_seconds(sample);
-		if (!sample_is_write(sample))
+		if (!sample_is_write(sample) && sample->op != OP_FLUSH)
 			continue;
 		writing = true;
 		paused_seconds += pending_seconds;

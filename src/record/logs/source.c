@@ -143,6 +143,22 @@ static bool is_cut_off(struct log_cursor *cursor, const struct log_line *line)
 	return false;
 }
 
+/* Above and below the rows, a row whose first figure is damaged would pass for a title. */
+static void note_damaged_row(const struct log_source *source, const struct log_line *line)
+{
+	static const char *const failures[] = {"nan", "-nan", "inf", "-inf", "infinity", "n/a"};
+	bool damaged = line->fields.count > 2;
+	double number;
+
+	for (size_t i = 1; damaged && i < line->fields.count; i++)
+		damaged = field_number(line->fields.text[i], &number);
+	for (size_t i = 0; i < COUNT_OF(failures); i++)
+		damaged |= text_alike(line->fields.text[0], failures[i]);
+	if (damaged)
+		result_note(tree_root(source->record->header),
+		            "A first or last row of the log does not start with a number and is left out.");
+}
+
 int log_next_row(struct log_source *source, size_t n_numbers, const struct log_line **row,
                  struct error *err)
 {
@@ -154,8 +170,11 @@ int log_next_row(struct log_source *source, size_t n_numbers, const struct log_l
 		const struct log_line *line = *row;
 
 		if (!line->n_numbers) {
-			if (cursor->n_rows && !stray_line && *line->fields.text[0] != '#')
+			if (*line->fields.text[0] == '#')
+				continue;
+			if (cursor->n_rows && !stray_line)
 				stray_line = cursor->origin.number;
+			note_damaged_row(source, line);
 			continue;
 		}
 		if (stray_line)
