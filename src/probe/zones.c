@@ -62,7 +62,9 @@ static struct layout lay_out(const struct zones_settings *settings)
 		                       settings->zone_size_bytes, stride};
 	}
 	uint64_t shortest = MAX(OWN_SHORTEST_SAMPLE_BYTES, block);
-	uint64_t count = CLAMP(span / shortest, 1, settings->write ? OWN_WRITE_SAMPLES : OWN_SAMPLES);
+	uint64_t fewest = MIN(span / block, ZONE_FEWEST_POINTS);
+	uint64_t count =
+	    CLAMP(span / shortest, fewest, settings->write ? OWN_WRITE_SAMPLES : OWN_SAMPLES);
 	return (struct layout){count, MIN(span / count, OWN_SAMPLE_BYTES) / block * block, 0, true};
 }
 

@@ -13,9 +13,9 @@
 #define SURVEY_SECONDS 0.25
 /* Slow is below this share of the rate nearby: the hub itself gives half of what the edge does. */
 #define FLOOR_SHARE 0.4
-/* A survey point may lie in a slow region itself; none counts for less than this of the quartile.
- */
-#define QUARTILE_SHARE 0.75
+/* Survey points may lie in a slow region themselves; none counts for less than a hub would give. */
+#define EDGE_QUANTILE 0.85
+#define HUB_SHARE 0.5
 /* Taken where the survey meets no platter: the hub of a slow drive. */
 #define MODEST_RATE 75e6
 /* More than a full seek and a lost turn. */
@@ -51,9 +51,10 @@ int slow_survey(struct scan *scan, struct error *err)
 			return -1;
 		bool on_platter = timing.approach_seconds >= QUICKEST_ACCESS_SECONDS &&
 		                  timing.rate < PLATTER_HIGHEST_RATE;
-		rates[i] = sorted[i] = on_platter ? timing.rate : fmin(timing.rate, MODEST_RATE);
+		double rate = fmax(timing.rate, 0);
+		rates[i] = sorted[i] = on_platter ? rate : MIN(rate, MODEST_RATE);
 	}
-	double least = QUARTILE_SHARE * stats_quantile(sorted, SURVEY_POINTS, 0.25);
+	double least = HUB_SHARE * stats_quantile(sorted, SURVEY_POINTS, EDGE_QUANTILE);
 	for (size_t i = 0; i + 1 < SURVEY_POINTS; i++)
 		scan->floor_rates[i] = FLOOR_SHARE * MAX(MIN(rates[i], rates[i + 1]), least);
 	return 0;
@@ -136,7 +137,9 @@ static int retry_all(struct scan *scan, bool last_round, struct error *err)
 {
 	struct ledger *ledger = &scan->ledger;
 
-	if (evict_cache(scan, ledger->defects[ledger->n_defects - 1].lba, err) ||
+	/* The whole drive may have slowed since the last survey, as when others share its link. */
+	if (slow_survey(scan, err) ||
+	    evict_cache(scan, ledger->defects[ledger->n_defects - 1].lba, err) ||
 	    session_phase(scan->session, "retry", err))
 		return -1;
 	for (struct defect *defect = ledger->defects; defect < ledger->defects + ledger->n_defects;
