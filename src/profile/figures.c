@@ -7,6 +7,8 @@
 
 /* Alignment trims a little off a span that was meant as the whole drive. */
 #define WHOLE_DRIVE_SHARE 0.99
+/* Queued transfers of this size lose no revolution, so they all give the platter's own rate. */
+#define SMALLEST_STREAMING_BLOCK (64 * KIB)
 
 struct node result_identity(struct node result)
 {
@@ -26,10 +28,12 @@ static void set_conditions(struct node figure, struct node result, const char *s
 			node_set_copy(when, condition->key, value);
 	}
 	double capacity = node_real(result, "observations.capacity_bytes", INFINITY);
-	if (condition_applies(&(struct condition){" cachemap zones iops "}, section) &&
-	    node_real(when, "span_bytes", capacity) >= WHOLE_DRIVE_SHARE * capacity &&
-	    isfinite(capacity))
+	if (node_real(when, "span_bytes", 0) >= WHOLE_DRIVE_SHARE * capacity)
 		node_set_int(when, "span_bytes", 0);
+	if (text_equal(section, "zones") && node_has(when, "depth"))
+		node_set_bool(when, "streaming",
+		              node_uint(when, "depth", 0) > 1 &&
+		                  node_uint(when, "block_bytes", 0) >= SMALLEST_STREAMING_BLOCK);
 }
 
 static struct node start_figure(struct node out, struct node result, const char *section,

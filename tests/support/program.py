@@ -52,3 +52,9 @@ class Program:
     def json(self, *arguments, **options):
         """Runs it with --json and returns the result."""
         return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+
+def commands_of(program):
+    """The names of all commands, from the program's help."""
+    listing = program.run("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+    return [line[2:].split("  ")[0] for line in listing.splitlines() if line[2] != " "]
