@@ -172,8 +172,8 @@ static void note_scsi(const struct identity *id, struct node out)
 		            "the controller in HBA or JBOD mode to test them.");
 	else if (id->ata_blocked)
 		result_note(out,
-		            "ATA pass-through is blocked, or this is no ATA drive (%s). Shown is the SCSI "
-		            "identity, which behind a USB bridge may be the bridge's own.",
+		            "ATA pass-through is blocked, or this is no ATA drive. Shown is the SCSI "
+		            "identity, which behind a USB bridge may be the bridge's own. In detail, %s.",
 		            id->ata_problem);
 	else if (id->ata_problem[0])
 		result_note(out,

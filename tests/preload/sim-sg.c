@@ -153,19 +153,19 @@ int ioctl(int fd, unsigned long request, ...)
 	return failure ? -1 : 0;
 }
 
-#define DISGUISE(function, target_type, status_tag)                                                \
-	int function(target_type target, struct status_tag *status)                                    \
+#define DISGUISE(function, status_tag, target_type, target)                                        \
+	int function(target_type target, struct status_tag *buf)                                       \
 	{                                                                                              \
-		int rc = REAL(function)(target, status);                                                   \
+		int rc = REAL(function)(target, buf);                                                      \
                                                                                                    \
-		if (!rc && is_stand_in(status->st_dev, status->st_ino)) {                                  \
-			status->st_mode = S_IFCHR | (status->st_mode & ACCESSPERMS);                           \
-			status->st_rdev = makedev(SG_MAJOR, UNUSED_MINOR);                                     \
+		if (!rc && is_stand_in(buf->st_dev, buf->st_ino)) {                                        \
+			buf->st_mode = S_IFCHR | (buf->st_mode & ACCESSPERMS);                                 \
+			buf->st_rdev = makedev(SG_MAJOR, UNUSED_MINOR);                                        \
 		}                                                                                          \
 		return rc;                                                                                 \
 	}
 
-DISGUISE(stat, const char *, stat)
-DISGUISE(stat64, const char *, stat64)
-DISGUISE(fstat, int, stat)
-DISGUISE(fstat64, int, stat64)
+DISGUISE(stat, stat, const char *, file)
+DISGUISE(stat64, stat64, const char *, file)
+DISGUISE(fstat, stat, int, fd)
+DISGUISE(fstat64, stat64, int, fd)

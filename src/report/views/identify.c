@@ -244,6 +244,8 @@ static void show_path(struct page *page, struct node result)
 	    {"sd node", "host.sd_node"},
 	    {"Adapter", "host.adapter"},
 	    {"Transport", "host.transport"},
+	    {"Behind", "host.behind"},
+	    {"Slot", "host.slot"},
 	    {"Link rate", "host.link_rate"},
 	    {"Largest transfer", "host.max_transfer_bytes"},
 	    {"Bridge vendor", "bridge.vendor"},
