@@ -13,6 +13,8 @@ enum { WINDOWS_A_SIDE = 40, SMALLEST_WINDOW = 9 };
 /* From a microsecond to a day. */
 enum { BINS_A_DECADE = 16, N_BINS = 11 * BINS_A_DECADE };
 #define FIRST_BIN_SECONDS 1e-6
+/* A result holds times to a few digits, so a stall may seem shorter than its own entry. */
+#define ROUNDING_ALLOWANCE 0.99
 
 struct run {
 	struct chunk_series series;
@@ -176,7 +178,7 @@ static void add_stalls(const struct run *run, struct node listed, struct node de
 	double slow = INFINITY, bytes = 0, marked_bytes = -INFINITY;
 
 	node_each (stall, listed)
-		slow = fmin(slow, node_real(stall.value, "seconds", NAN));
+		slow = fmin(slow, ROUNDING_ALLOWANCE * node_real(stall.value, "seconds", NAN));
 	add_close_up(run, close_from, close_to, node_object(detail, "close_up"));
 	for (size_t i = 0; i < run->cliff; bytes += chunks[i++].bytes) {
 		if (!(chunks[i].seconds >= slow) || (i && chunks[i - 1].seconds >= slow))

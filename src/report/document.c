@@ -103,7 +103,9 @@ void document_lay_out(struct page *page, struct node results)
 		if (several)
 			page_break(page);
 		view_result(page, result.value);
-		if (node_has(result.value, "identity"))
+		if (node_has(result.value, "identity")) {
+			page_heading(page, "Identity");
 			identify_view(page, node_get(result.value, "identity"));
+		}
 	}
 }

@@ -8,8 +8,8 @@
 /* Must not move while it is open. */
 struct draft {
 	FILE *stream;
-	char *bytes;
-	size_t length;
+	char *bytes; /* ends with a NUL; NULL while nothing is flushed */
+	size_t length, capacity;
 };
 
 MUST_CHECK int draft_open(struct draft *draft, struct error *err);

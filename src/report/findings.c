@@ -104,7 +104,7 @@ static void range_text(char *out, size_t size, const char *name, struct node fin
 }
 
 static void show_finding(struct page *page, const char *name, struct node finding,
-                         struct node previous)
+                         const char *same_as)
 {
 	char label[128], value[256], range[160], why[2048];
 	enum finding_state state = finding_state(finding);
@@ -114,8 +114,8 @@ static void show_finding(struct page *page, const char *name, struct node findin
 	finding_text(value, sizeof value, name, finding);
 	range_text(range, sizeof range, name, finding);
 	text_copy(why, sizeof why, node_text(finding, "why", ""));
-	if (strlen(why) > LONGEST_REPEATED && node_text_is(previous, "why", why))
-		text_copy(why, sizeof why, "for the same reason");
+	if (same_as)
+		text_format(why, sizeof why, "see \"%s\"", same_as);
 	if (node_has(finding, "value") && state != FINDING_AT_LEAST)
 		figure.state = node_text(finding, "state", "inconclusive");
 	if (state != FINDING_MEASURED)
@@ -131,13 +131,19 @@ static void show_finding(struct page *page, const char *name, struct node findin
 
 void view_findings(struct page *page, struct node result)
 {
-	struct node findings = node_get(result, "findings"), previous = {0};
+	struct node findings = node_get(result, "findings");
+	const char *told = "";
+	char teller[128] = "";
 
 	if (node_type(findings) != NODE_OBJECT || !node_first(findings).key)
 		return;
 	page_heading(page, "Findings");
 	node_each (finding, findings) {
-		show_finding(page, finding.key, finding.value, previous);
-		previous = finding.value;
+		const char *why = node_text(finding.value, "why", "");
+		bool repeats = strlen(why) > LONGEST_REPEATED && text_equal(why, told);
+		show_finding(page, finding.key, finding.value, repeats ? teller : NULL);
+		if (!repeats)
+			finding_label(teller, sizeof teller, finding.key);
+		told = why;
 	}
 }

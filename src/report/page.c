@@ -193,7 +193,7 @@ void page_figure(struct page *page, const struct figure *figure)
 {
 	join_grid(page, BLOCK_FIGURES, FIGURE_COLUMNS);
 	add_cell(page, figure->label, TONE_PLAIN, NULL);
-	add_cell(page, figure->value, TONE_PLAIN, NULL);
+	add_cell(page, figure->value, tone_of_verdict(figure->value), NULL);
 	add_cell(page, figure->range, TONE_PLAIN, NULL);
 	add_cell(page, figure->state, figure->tone, NULL);
 	add_cell(page, figure->why, TONE_PLAIN, NULL);

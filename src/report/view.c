@@ -56,11 +56,11 @@ void result_title(char *out, size_t size, struct node result)
 			text_append(text, sizeof text, ", serial %s", node_text(drive, "serial_number", ""));
 	} else {
 		/* Folders stay out: a page is passed on, and they say nothing of the drive. */
-		node_each (file, node_get(result, "source.files")) {
-			const char *path = node_text(file.value, NULL, ""), *slash = strrchr(path, '/');
-			text_append(text, sizeof text, "%s%s", file.index ? ", " : "",
-			            slash ? slash + 1 : path);
-		}
+		struct node files = node_get(result, "source.files");
+		const char *path = node_text(node_at(files, 0), NULL, ""), *slash = strrchr(path, '/');
+		text_copy(text, sizeof text, slash ? slash + 1 : path);
+		if (node_count(files) > 1)
+			text_append(text, sizeof text, " and %zu more", node_count(files) - 1);
 	}
 	text_sanitize(out, size, text, strlen(text));
 }

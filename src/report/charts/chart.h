@@ -78,7 +78,7 @@ struct chart {
 	char subject[256]; /* the drive or log, for a chart that stands alone */
 	char caption[512];
 	struct axis x, y;
-	bool simulated;
+	bool simulated, partly; /* `partly`: some of the data is a real drive's */
 	bool out_of_memory;
 	struct series *series;
 	size_t n_series, capacity;

@@ -142,22 +142,40 @@ static void put_figure(FILE *out, const struct cell *row)
 	put_between(out, "<div><dt>", row[FIGURE_LABEL].text, " ");
 	if (row[FIGURE_STATE].text[0])
 		put_badge(out, row[FIGURE_STATE].tone, row[FIGURE_STATE].text);
-	put_between(out, "</dt><dd><b>", row[FIGURE_VALUE].text, "</b>");
+	fputs(row[FIGURE_VALUE].tone == TONE_DOUBT ? "</dt><dd class=\"open\">" : "</dt><dd>", out);
+	put_between(out, "<b>", row[FIGURE_VALUE].text, "</b>");
 	if (row[FIGURE_RANGE].text[0])
 		put_between(out, " <small>", row[FIGURE_RANGE].text, "</small>");
 	put_between(out, "</dd><dd class=\"aside\">", row[FIGURE_WHY].text, "</dd></div>\n");
 }
 
+static bool holds_sentences(const struct grid *grid)
+{
+	for (size_t i = 0; i < grid->n_cells; i++)
+		if (strlen(grid->cells[i].text) > LONG_CELL)
+			return true;
+	return false;
+}
+
+/* On a phone, a table of sentences becomes a list whose cells name their columns. */
 static void put_table(FILE *out, const struct grid *grid)
 {
-	fputs("<div class=\"scroll\"><table>\n<thead>", out);
+	bool wordy = holds_sentences(grid);
+
+	fprintf(out, "<div class=\"scroll\"><table%s>\n<thead>", wordy ? " class=\"wordy\"" : "");
 	for (size_t row = 0; row < grid_rows(grid); row++) {
 		const struct cell *cells = grid_row(grid, row);
 		const char *tag = row ? "td" : "th";
 		fputs("<tr>", out);
 		for (size_t i = 0; i < grid->n_columns; i++) {
 			const char *class = strlen(cells[i].text) > LONG_CELL ? " class=\"long\"" : "";
-			fprintf(out, "<%s%s>", tag, grid->numeric[i] ? " class=\"number\"" : class);
+			fprintf(out, "<%s%s", tag, grid->numeric[i] ? " class=\"number\"" : class);
+			if (wordy && row) {
+				fputs(" data-column=\"", out);
+				markup_string(out, grid->cells[i].text);
+				fputc('"', out);
+			}
+			fputc('>', out);
 			put_cell(out, &cells[i]);
 			fprintf(out, "</%s>", tag);
 		}

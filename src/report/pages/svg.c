@@ -235,7 +235,8 @@ void svg_plot_write(FILE *out, const struct svg_plot *plot)
 
 	put_axes(out, plot);
 	if (chart->simulated)
-		put_text(out, "strong p9", "100%", 12, "end", "SIMULATED");
+		put_text(out, "strong p9", "100%", 12, "end",
+		         chart->partly ? "PARTLY SIMULATED" : "SIMULATED");
 	fprintf(out,
 	        "<svg width=\"100%%\" height=\"%d\" viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\" "
 	        "overflow=\"visible\">\n",

@@ -109,7 +109,7 @@ static void draw_stalls(struct chart *chart, const struct layer *layer)
 {
 	struct node close_up = node_get(layer->result, "detail.close_up");
 
-	chart_series(chart, SERIES_RAW, 0, "each chunk");
+	chart_series(chart, SERIES_LINE, 0, "each chunk");
 	chart_rows(chart, node_get(close_up, "raw"), "chunk", "seconds");
 	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall (period: %s chunks)",
 	             number_text(finding_value(layer->result, "journal_period")).s);

@@ -96,7 +96,7 @@ static void draw_overlay(struct page *page, const struct plot_kind *kind, struct
 {
 	struct chart chart = empty_chart(kind);
 	bool crowd = count > MOST_NAMED_RUNS;
-	size_t index = 0;
+	size_t index = 0, n_simulated = 0;
 	char name[256];
 
 	text_format(chart.subject, sizeof chart.subject, "%zu runs", count);
@@ -104,10 +104,12 @@ static void draw_overlay(struct page *page, const struct plot_kind *kind, struct
 		if (!can_draw(kind, result.value))
 			continue;
 		result_title(name, sizeof name, result.value);
-		chart.simulated = chart.simulated || node_bool(result.value, "simulated", false);
+		n_simulated += node_bool(result.value, "simulated", false);
 		kind->draw(&chart, &(struct layer){result.value, index, crowd ? "" : name});
 		index += !crowd;
 	}
+	chart.simulated = n_simulated > 0;
+	chart.partly = n_simulated < count;
 	if (crowd)
 		text_format(chart.caption, sizeof chart.caption, "One line for each of %zu runs.", count);
 	page_chart(page, &chart);

@@ -30,7 +30,7 @@ static const char *render(enum medium medium, view_fn *view, const char *json)
 	                               : page_open_text(draft.stream, &page, &failure));
 	view(page, tree_root(tree));
 	assert_ok(page_close(page, &failure));
-	text_copy(text, sizeof text, draft.bytes);
+	text_copy(text, sizeof text, draft.bytes ? draft.bytes : "");
 	draft_discard(&draft);
 	tree_free(tree);
 	return text;
