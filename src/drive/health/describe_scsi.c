@@ -173,10 +173,8 @@ static void describe_phy(struct log_bytes phy, struct node node, struct node out
 	for (const struct log_field *field = phy_fields; field->path; field++)
 		if (log_number(phy, field->offset, field->width, &number))
 			node_set_uint(node, field->path, number);
-	describe_counter(out, HEALTH_LINK_ERRORS,
-	                 node_uint(out, HEALTH_LINK_ERRORS, 0) +
-	                     node_uint(node, "invalid_dword_count", 0) +
-	                     node_uint(node, "running_disparity_error_count", 0));
+	/* A disparity error is an invalid dword too, so only those are counted. */
+	describe_counter(out, HEALTH_LINK_ERRORS, node_uint(out, HEALTH_LINK_ERRORS, 0) + node_uint(node, "invalid_dword_count", 0));
 }
 
 static bool describe_ports(struct log_bytes body, const char *prefix, struct node out)

@@ -1,0 +1,71 @@
+"""Real drives' replies: agreement with smartctl, and what the assessment makes of them."""
+
+import json
+import re
+import subprocess
+
+import pytest
+from support.program import SHARED
+from support.smartctl import disagreements, leaves
+
+FOLDERS = sorted(path.parent.name for path in SHARED.glob("drives/*/expected.json"))
+IDENTITY = re.compile(r"model_name|serial_number|wwn\.|firmware_version|user_capacity\.|\w+_block_size|rotation_rate")
+HEALTH = re.compile(r"smart_status\.|ata_smart_attributes\.|temperature\.|power_on_time\.|power_cycle_count|scsi_error")
+JUDGED = (0, 1, 3)
+
+
+@pytest.fixture(scope="module")
+def replayer(tmp_path_factory):
+    source, library = SHARED / "tools/sg-replay.c", tmp_path_factory.mktemp("replay") / "sg-replay.so"
+    if not source.exists():
+        pytest.skip("no real drives' data beside the project")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    return library
+
+
+@pytest.mark.parametrize("route", ["dump", "sg"])
+@pytest.mark.parametrize("name", FOLDERS)
+def test_agrees_with_smartctl(sgsmr, shared, replayer, name, route):
+    folder = shared / "drives" / name
+    (sgsmr.folder / "disk").touch()
+    replay = {"LD_PRELOAD": str(replayer), "SG_REPLAY_DEV": "disk", "SG_REPLAY_DIR": str(folder)}
+    drive, env = (f"dump:{folder}", None) if route == "dump" else ("./disk", replay)
+    answers = [json.loads(path.read_text()) for path in sorted(folder.glob("expected*.json"))]
+    identity, health = sgsmr.json("identify", drive, env=env), sgsmr.json("health", drive, env=env, code=JUDGED)
+
+    for ours in identity, health:
+        differences = [disagreements(ours, answer) for answer in answers]
+        assert {} in differences, differences
+    theirs = leaves(answers[0])
+    assert not {key for key in theirs if IDENTITY.match(key)} - (leaves(identity).keys() & leaves(health).keys())
+    lacking = {key for key in theirs if HEALTH.match(key)} - leaves(health).keys()
+    assert lacking == ({"power_on_time.hours"} if "impossible_power_on_hours" in health else set())
+    assert health["simulated"] is False
+
+
+@pytest.mark.parametrize("name, verdict, causes", [
+    ("WDC_WD5000AAKS-00TMA0", "fail", {"media"}),
+    ("Hitachi_HDS721010CLA632", "fail", {"media"}),
+    ("Maxtor_96147H8-failing", "fail", {"drive", "media"}),
+    ("ST1000DM003-1CH162", "fail", {"drive"}),
+    ("ST9100821AS", "fail", {"age"}),
+    ("Samsung_SSD_840_EVO_750GB", "inconclusive", {"unknown"}),
+    ("SEAGATE_ST300MM0006", "inconclusive", {"unknown"}),
+    ("SAMSUNG_HS122JC", "inconclusive", {"media"}),
+    ("FUJITSU_MHY2120BH-0084000D", "pass", set()),
+    ("ST9500325AS", "pass", set()),
+    ("KINGSTON_SA400S37480G", "pass", set()),
+    ("ST3000DM001-1ER166", "pass", {"link"}),
+    ("WDC_WD2500JS-75NCB3", "pass", {"heat"}),
+])
+def test_verdict_and_its_cause(sgsmr, shared, name, verdict, causes):
+    health = sgsmr.json("health", f"dump:{shared}/drives/{name}", code={"pass": 0, "fail": 1, "inconclusive": 3}[verdict])
+    assert health["verdict"] == verdict
+    assert {concern["cause"] for concern in health["concerns"] if concern["verdict"] == verdict} == causes
+
+
+@pytest.mark.parametrize("name", ["FUJITSU_MHY2120BH-0085000B", "FUJITSU_MHY2250BH"])
+def test_impossible_hours_and_vendor_data_are_not_copied(sgsmr, shared, name):
+    health = sgsmr.json("health", f"dump:{shared}/drives/{name}")
+    assert "power_on_time" not in health and health["counters"] == {"reallocated": 0}
+    assert any("impossible" in reason for reason in health["reasons"])
