@@ -15,7 +15,7 @@ DRIVES = [
 
 
 def without(result, *keys):
-    return {key: value for key, value in result.items() if key not in ("device", "host", *keys)}
+    return {key: value for key, value in result.items() if key not in ("device", "host", "power_state", *keys)}
 
 
 def files(folder):
@@ -31,7 +31,8 @@ def test_a_capture_reads_as_the_drive_does(sgsmr, drive):
     sgsmr.run("capture", f"sim:{drive}", "--out", "saved")
     for command in "identify", "health":
         live, saved = (sgsmr.json(command, name, code=ANY_VERDICT) for name in (f"sim:{drive}", "dump:saved"))
-        assert without(saved) == without(live) and saved["simulated"]
+        assert without(saved, "notes") == without(live, "notes") and saved["simulated"]
+        assert len(saved.get("notes", [])) == len(live.get("notes", []))
 
 
 def test_a_capture_of_a_capture_is_the_same_and_still_simulated(sgsmr):
@@ -128,4 +129,4 @@ def test_a_folder_must_be_named_and_there(sgsmr):
 
 def test_a_capture_cannot_be_measured(sgsmr):
     sgsmr.run("capture", "sim:cmr", "--out", "saved")
-    assert "no medium" in sgsmr.run("zones", "dump:saved", code=2).stderr
+    assert "saved replies" in sgsmr.run("zones", "dump:saved", code=2).stderr

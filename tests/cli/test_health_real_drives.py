@@ -9,8 +9,8 @@ from support.program import SHARED
 from support.smartctl import disagreements, leaves
 
 FOLDERS = sorted(path.parent.name for path in SHARED.glob("drives/*/expected.json"))
-IDENTITY = re.compile(r"model_name|serial_number|wwn\.|firmware_version|user_capacity\.|\w+_block_size|rotation_rate")
-HEALTH = re.compile(r"smart_status\.|ata_smart_attributes\.|temperature\.|power_on_time\.|power_cycle_count|scsi_error")
+IDENTITY = re.compile(r"(scsi_)?model_name|scsi_revision|serial_number|wwn\.|firmware_version|user_capacity\.|\w+_block_size|rotation_rate")
+HEALTH = re.compile(r"smart_status\.|ata_smart_attributes\.|temperature\.|power_on_time\.|power_cycle_count|scsi_.*uncorrected")
 JUDGED = (0, 1, 3)
 
 

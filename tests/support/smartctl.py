@@ -4,11 +4,12 @@ import json
 import os
 import subprocess
 
+SMARTCTL = ["smartctl", "--json", "-x", "-l", "error", "-l", "selftest", "-P", "ignore", "-T", "permissive"]
+
 
 def smartctl(*arguments, env=None, cwd=None):
     """Everything that smartctl decodes, by its default conventions."""
-    command = ["smartctl", "--json", "-x", "-l", "error", "-l", "selftest", "-P", "ignore", "-T", "permissive"]
-    done = subprocess.run([*command, *arguments], env={**os.environ, **(env or {})}, cwd=cwd,
+    done = subprocess.run([*SMARTCTL, *arguments], env={**os.environ, **(env or {})}, cwd=cwd,
                           capture_output=True, text=True)
     return json.loads(done.stdout)
 

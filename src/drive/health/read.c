@@ -80,6 +80,8 @@ void health_describe_identity(const struct drive *drive, struct node out)
 	if (identity->is_ata)
 		identity_describe_geometry(ata->n_sectors, ata->sector_bytes, ata->physical_sector_bytes,
 		                           out);
+	else
+		identity_describe_scsi(identity, out);
 	if (identity->multi_actuator)
 		result_note(out, "This is one actuator of a drive with several. They share this health "
 		                 "data, so count it once.");

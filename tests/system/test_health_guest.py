@@ -1,0 +1,56 @@
+"""`health` and `capture` through the real kernel, against smartctl on the same disks."""
+
+import pytest
+from support.guest import run_guest
+from support.smartctl import SMARTCTL, disagreements, unshared
+
+DISKS = ["ata", "scsi", "usb", "debug", "zoned"]
+SMARTCTL_CODES = tuple(range(256))
+SCRIPT = f"""
+witness() {{
+    for node in sg:$2 sd:$3; do
+        keep $1-${{node%:*}} sgsmr health ${{node#*:}} --json
+        keep $1-${{node%:*}}-smartctl {" ".join(SMARTCTL)} -d $4 ${{node#*:}}
+    done
+    sgsmr capture $2 --out /tmp/$1 >/dev/null
+    keep $1-capture sgsmr health dump:/tmp/$1 --json
+}}
+witness ata $ATA_SG $ATA_SD sat
+witness scsi $SCSI_SG $SCSI_SD scsi
+witness usb $USB_SG $USB_SD scsi
+debug_disk dev_size_mb=64
+witness debug $DEBUG_SG $DEBUG_SD scsi
+debug_disk zbc=managed dev_size_mb=256 zone_size_mb=16 zone_nconv=2
+witness zoned $DEBUG_SG $DEBUG_SD scsi
+keep self-test sgsmr health $ATA_SG --self-test short --json
+keep self-test-smartctl {" ".join(SMARTCTL)} $ATA_SG
+"""
+
+
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory):
+    return run_guest(tmp_path_factory.mktemp("guest"), SCRIPT, programs=["smartctl"])
+
+
+@pytest.mark.parametrize("node", ["sg", "sd"])
+@pytest.mark.parametrize("disk", DISKS)
+def test_agrees_with_smartctl(guest, disk, node):
+    # Only the ATA disk has all that a verdict needs.
+    ours = guest.json(f"{disk}-{node}", code=0 if disk == "ata" else 3)
+    theirs = guest.json(f"{disk}-{node}-smartctl", code=SMARTCTL_CODES)
+    assert not disagreements(ours, theirs)
+    assert not unshared(ours, theirs, "user_capacity", "model_name", "scsi_model_name", "serial_number", "power_")
+    if disk in ("ata", "debug", "zoned"):
+        assert ours["smart_status"] == theirs["smart_status"] and ours["temperature"] == theirs["temperature"]
+
+
+@pytest.mark.parametrize("disk", DISKS)
+def test_a_capture_reads_as_the_disk_does(guest, disk):
+    live, saved = (guest.json(f"{disk}-{name}", code=(0, 3)) for name in ("sg", "capture"))
+    assert {**saved, "device": None} == {**live, "device": None}
+
+
+def test_a_self_test_is_confirmed_by_the_log(guest):
+    ours, theirs = guest.json("self-test"), guest.json("self-test-smartctl", code=SMARTCTL_CODES)
+    assert ours["self_test"]["state"] == "passed" and theirs["ata_smart_self_test_log"]["standard"]["count"] == 1
+    assert not disagreements(ours, theirs)
