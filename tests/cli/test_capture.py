@@ -111,7 +111,7 @@ def test_bare_ata_pages_are_enough(sgsmr, drive, code):
     ({"identify.bin": bytes(2 << 20)}, "larger than the limit"),
     ({"capture.json": b""}, "never finished"),
     ({"capture.json": b"{"}, "capture.json"),
-    ({"capture.json": json.dumps({"format": "sgsmr-capture", "format_version": 2}).encode()}, "newer"),
+    ({"capture.json": json.dumps({"format": "sgsmr-capture", "format_version": 2}).encode()}, "upgrade"),
     ({"capture.json": json.dumps({"format": "sgsmr-capture", "format_version": 1}).encode()}, "simulated"),
 ])
 def test_a_bad_folder_gets_one_clear_line(sgsmr, content, words):

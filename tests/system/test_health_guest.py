@@ -12,11 +12,13 @@ witness() {{
         keep $1-${{node%:*}} sgsmr health ${{node#*:}} --json
         keep $1-${{node%:*}}-smartctl {" ".join(SMARTCTL)} -d $4 ${{node#*:}}
     done
+    keep $1-brief smartctl --json -a -d $4 $2
     sgsmr capture $2 --out /tmp/$1 >/dev/null
     keep $1-capture sgsmr health dump:/tmp/$1 --json
 }}
 witness ata $ATA_SG $ATA_SD sat
 witness scsi $SCSI_SG $SCSI_SD scsi
+usb_disk
 witness usb $USB_SG $USB_SD scsi
 debug_disk dev_size_mb=64
 witness debug $DEBUG_SG $DEBUG_SD scsi
@@ -41,7 +43,9 @@ def test_agrees_with_smartctl(guest, disk, node):
     assert not disagreements(ours, theirs)
     assert not unshared(ours, theirs, "user_capacity", "model_name", "scsi_model_name", "serial_number", "power_")
     if disk in ("ata", "debug", "zoned"):
-        assert ours["smart_status"] == theirs["smart_status"] and ours["temperature"] == theirs["temperature"]
+        # With -x, smartctl shows environmental reports in place of a SCSI disk's temperature.
+        brief = guest.json(f"{disk}-brief", code=SMARTCTL_CODES)
+        assert ours["smart_status"] == brief["smart_status"] and ours["temperature"] == brief["temperature"]
 
 
 @pytest.mark.parametrize("disk", DISKS)

@@ -30,7 +30,7 @@ static const struct {
                     "Cable or port",
                     {"Its link errors are a matter of the cable or port, not of the drive."}},
     [CAUSE_UNKNOWN] = {"unknown",
-                       "Unknown",
+                       "Missing data",
                        {NULL,
                         "Its health is unknown, because data that a verdict needs is missing."}},
 };

@@ -6,7 +6,8 @@
 #include "drive/health/describe.h"
 #include "proto/health/log_page.h"
 
-enum { NO_TEMPERATURE = 0xff, BYTES_PROCESSED = 5, UNCORRECTED = 6, EXCEPTIONS_DISABLED = 0x08 };
+enum { NO_TEMPERATURE = 0xff, BYTES_PROCESSED = 5, UNCORRECTED = 6 };
+enum { EXCEPTIONS_DISABLED = 0x08, WARNINGS_ENABLED = 0x10 };
 enum { ASC_WARNING = 0x0b, ASC_FAILURE_PREDICTED = 0x5d };
 
 /* A number within a parameter; a width of 0 is the whole value. Lists end with {0}. */
@@ -174,7 +175,9 @@ static void describe_phy(struct log_bytes phy, struct node node, struct node out
 		if (log_number(phy, field->offset, field->width, &number))
 			node_set_uint(node, field->path, number);
 	/* A disparity error is an invalid dword too, so only those are counted. */
-	describe_counter(out, HEALTH_LINK_ERRORS, node_uint(out, HEALTH_LINK_ERRORS, 0) + node_uint(node, "invalid_dword_count", 0));
+	describe_counter(out, HEALTH_LINK_ERRORS,
+	                 node_uint(out, HEALTH_LINK_ERRORS, 0) +
+	                     node_uint(node, "invalid_dword_count", 0));
 }
 
 static bool describe_ports(struct log_bytes body, const char *prefix, struct node out)
@@ -269,6 +272,7 @@ static void describe_reporting(const struct readings *readings, struct node out)
 	                        &flags)) {
 		node_set_bool(out, "smart_support.available", true);
 		node_set_bool(out, "smart_support.enabled", !(flags & EXCEPTIONS_DISABLED));
+		node_set_bool(out, "temperature_warning.enabled", flags & WARNINGS_ENABLED);
 	}
 }
 

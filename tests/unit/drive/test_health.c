@@ -35,9 +35,11 @@ TEST(a_poll_gives_the_temperature_and_the_drives_limit)
 {
 	struct health_temperature temperature;
 
-	assert_int_equal(poll_once("sim:ST8000AS0002,temperature=44", &temperature), HEALTH_POLL_ANSWERED);
+	assert_int_equal(poll_once("sim:ST8000AS0002,temperature=44", &temperature),
+	                 HEALTH_POLL_ANSWERED);
 	assert_true(temperature.celsius == 44 && temperature.limit_celsius == 55);
-	assert_int_equal(poll_once("sim:sas,temperature=35,trip=40", &temperature), HEALTH_POLL_ANSWERED);
+	assert_int_equal(poll_once("sim:sas,temperature=35,trip=40", &temperature),
+	                 HEALTH_POLL_ANSWERED);
 	assert_true(temperature.celsius == 35 && temperature.limit_celsius == 40);
 }
 
@@ -51,7 +53,8 @@ TEST(a_poll_tells_a_timeout_from_no_reading)
 
 TEST(a_running_self_test_is_seen)
 {
-	static const char *const names[] = {"sim:cmr", "sim:cmr,self-test=running", "sim:sas", "sim:sas,self-test=running"};
+	static const char *const names[] = {"sim:cmr", "sim:cmr,self-test=running", "sim:sas",
+	                                    "sim:sas,self-test=running"};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		struct drive *drive = open_named(names[i]);
@@ -108,7 +111,8 @@ static struct drive *open_spied(const char *spec)
 	return drive;
 }
 
-static const char *const models[] = {"WD6000HLHX,farm-hours=9,uncorrected=3", "ST8000AS0002", "sas"};
+static const char *const models[] = {"WD6000HLHX,farm-hours=9,uncorrected=3", "ST8000AS0002",
+                                     "sas"};
 
 TEST(reading_and_capturing_change_nothing)
 {
@@ -130,7 +134,8 @@ static void check_self_test(struct drive *drive, const char *expected_state)
 	assert_ok(tree_new(&tree, &failure));
 	assert_ok(self_test_run(drive, SELF_TEST_SHORT, 0, NULL, tree_root(tree), &failure));
 	assert_string_equal(node_text(tree_root(tree), "state", ""), expected_state);
-	assert_int_equal(verdict_of(tree_root(tree)) == VERDICT_PASS, text_equal(expected_state, "passed"));
+	assert_int_equal(verdict_of(tree_root(tree)) == VERDICT_PASS,
+	                 text_equal(expected_state, "passed"));
 	tree_free(tree);
 }
 
@@ -172,14 +177,21 @@ static void check_assessment(const char *json, enum verdict verdict, const char 
 TEST(rarer_signs_are_judged)
 {
 	check_assessment("{}", VERDICT_INCONCLUSIVE, "not read");
-	check_assessment(READ("\"endurance_used\": {\"current_percent\": 100}"), VERDICT_FAIL, "endurance");
-	check_assessment(READ("\"temperature\": {\"lifetime_max\": 66}"), VERDICT_PASS, "once reached 66");
-	check_assessment(READ("\"smart_status\": {\"scsi\": {\"asc\": 11, \"ascq\": 1}}"), VERDICT_INCONCLUSIVE, "Heat:");
-	check_assessment(READ("\"self_test_failure\": {\"cleared\": true}"), VERDICT_PASS, "passed since");
-	check_assessment(READ("\"ata_smart_data\": {\"self_test\": {\"status\": {\"value\": 118, \"passed\": false}}}"),
+	check_assessment(READ("\"endurance_used\": {\"current_percent\": 100}"), VERDICT_FAIL,
+	                 "endurance");
+	check_assessment(READ("\"temperature\": {\"lifetime_max\": 66}"), VERDICT_PASS,
+	                 "once reached 66");
+	check_assessment(READ("\"smart_status\": {\"scsi\": {\"asc\": 11, \"ascq\": 1}}"),
+	                 VERDICT_INCONCLUSIVE, "Heat:");
+	check_assessment(READ("\"self_test_failure\": {\"cleared\": true}"), VERDICT_PASS,
+	                 "passed since");
+	check_assessment(READ("\"ata_smart_data\": {\"self_test\": {\"status\": {\"value\": 118, "
+	                      "\"passed\": false}}}"),
 	                 VERDICT_FAIL, "Media: its last self-test failed");
-	check_assessment(READ("\"scsi_start_stop_cycle_counter\": {\"accumulated_start_stop_cycles\": 11, "
-	                      "\"specified_cycle_count_over_device_lifetime\": 10}"), VERDICT_PASS, "11 start-stop");
+	check_assessment(
+	    READ("\"scsi_start_stop_cycle_counter\": {\"accumulated_start_stop_cycles\": 11, "
+	         "\"specified_cycle_count_over_device_lifetime\": 10}"),
+	    VERDICT_PASS, "11 start-stop");
 }
 
 /* Each copy is allocated at its exact length, so that a sanitizer sees any read past it. */
@@ -213,7 +225,8 @@ static void judge_damaged(const struct readings *sound, struct rng *rng)
 	assert_ok(tree_check(health, &failure));
 	assert_true(node_text(health, "summary", "")[0]);
 	if (verdict_of(health) == VERDICT_PASS)
-		assert_true(node_bool(health, "ata_smart_attributes.verified", false) || node_has(health, "scsi_error_counter_log.read"));
+		assert_true(node_bool(health, "ata_smart_attributes.verified", false) ||
+		            node_has(health, "scsi_error_counter_log.read"));
 	anonymize_replies(&damaged.replies, identity, &(struct pseudonym){"ANON"});
 	tree_free(tree);
 	readings_cleanup(&damaged);
@@ -221,7 +234,7 @@ static void judge_damaged(const struct readings *sound, struct rng *rng)
 
 TEST(damaged_pages_always_get_a_verdict_and_pass_only_on_sound_ones)
 {
-	struct rng rng = rng_seeded(1);
+	struct rng rng = rng_seeded(1, 0);
 
 	for (size_t i = 0; i < COUNT_OF(models); i++) {
 		struct readings sound = {.drive = open_spied(models[i])};
@@ -237,14 +250,14 @@ TEST(damaged_pages_always_get_a_verdict_and_pass_only_on_sound_ones)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-cmocka_unit_test(a_poll_gives_the_temperature_and_the_drives_limit),
-cmocka_unit_test(a_poll_tells_a_timeout_from_no_reading),
-cmocka_unit_test(a_running_self_test_is_seen),
-cmocka_unit_test(reading_and_capturing_change_nothing),
-cmocka_unit_test(an_old_pass_does_not_stand_for_a_test_that_never_ran),
-cmocka_unit_test(tests_go_on_passing_once_the_log_is_full),
-cmocka_unit_test(rarer_signs_are_judged),
-cmocka_unit_test(damaged_pages_always_get_a_verdict_and_pass_only_on_sound_ones),
+	    cmocka_unit_test(a_poll_gives_the_temperature_and_the_drives_limit),
+	    cmocka_unit_test(a_poll_tells_a_timeout_from_no_reading),
+	    cmocka_unit_test(a_running_self_test_is_seen),
+	    cmocka_unit_test(reading_and_capturing_change_nothing),
+	    cmocka_unit_test(an_old_pass_does_not_stand_for_a_test_that_never_ran),
+	    cmocka_unit_test(tests_go_on_passing_once_the_log_is_full),
+	    cmocka_unit_test(rarer_signs_are_judged),
+	    cmocka_unit_test(damaged_pages_always_get_a_verdict_and_pass_only_on_sound_ones),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
