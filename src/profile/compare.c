@@ -158,7 +158,7 @@ static bool is_incidental(const char *path)
 	    "summary",
 	    "warnings",
 	    "listed_source",
-	    "power_mode",
+	    "power_state",
 	    "user_capacity",
 	    "interface_speed.current",
 	};

@@ -110,7 +110,7 @@ def test_a_full_output_disk_keeps_what_was_measured(sgsmr):
 
 def test_a_result_that_cannot_be_written_is_a_failure(sgsmr):
     with open("/dev/full", "w", encoding="ascii") as full:
-        assert "cannot write the result" in sgsmr.run("identify", "sim:cmr", stdout=full, code=5).stderr
+        assert "No space left" in sgsmr.run("identify", "sim:cmr", stdout=full, code=5).stderr
 
 
 def test_a_terminal_gets_a_progress_bar(sgsmr):
