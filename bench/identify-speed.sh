@@ -1,31 +1,36 @@
 #!/bin/bash
-# Times `sgsmr identify` against `smartctl -i` on the same disks of one QEMU guest, in turns.
-# Usage: bench/identify-speed.sh [BUILD FOLDER]. Exits with 1 if sgsmr is the slower on any disk.
+# Times `sgsmr identify` against `smartctl -i` on the same disks of one QEMU guest, in turns, and
+# compares the medians. Usage: bench/identify-speed.sh [BUILD FOLDER].
+# Exits with 1 if sgsmr is the slower on any disk.
 set -euo pipefail
 root=$(dirname "$0")/..
 
 # shellcheck disable=SC2016 # the guest expands these
 script='
-ticks() { read -r now _ </proc/uptime; echo $((${now%.*} * 100 + 1${now#*.} - 100)); }
-batch() {
-	start=$(ticks)
-	for _ in 1 2 3 4; do "$@" >/dev/null || exit 2; done
-	echo $(($(ticks) - start))
+rounds=21
+# The one nanosecond clock that the shell can read without starting a program.
+clock() { { read -r _; read -r _; read -r _ _ now _; } </proc/timer_list; }
+timed() {
+	file=$1
+	shift
+	clock
+	start=$now
+	"$@" >/dev/null || exit 2
+	clock
+	echo $(((now - start) / 1000)) >>"$file"
 }
+median() { sort -n "$1" | sed -n "$((rounds / 2 + 1))p"; }
 debug_disk dev_size_mb=64
-for round in 1 2 3 4 5; do
-	for disk in "ata $ATA_SG" "scsi $SCSI_SG" "scsi_debug $DEBUG_SG"; do
-		ours=$(batch sgsmr identify "${disk#* }") && theirs=$(batch smartctl -i "${disk#* }") || exit 2
-		echo "${disk% *} $ours $theirs"
+for disk in "ata $ATA_SG" "scsi $SCSI_SG" "scsi_debug $DEBUG_SG"; do
+	rm -f ours theirs
+	for _ in $(seq $rounds); do
+		timed ours sgsmr identify "${disk#* }"
+		timed theirs smartctl -i "${disk#* }"
 	done
+	echo "${disk% *} $(median ours) $(median theirs)"
 done'
 
 "$root/tests/guest/run" --bin "${1:-$root/build}/sgsmr" --bin smartctl "$script" | awk '
-	{ ours[$1] += $2; theirs[$1] += $3 }
-	END {
-		for (disk in ours) {
-			printf "%-10s sgsmr takes %.2f of the time of smartctl\n", disk, ours[disk] / theirs[disk]
-			slower += ours[disk] > theirs[disk]
-		}
-		exit slower > 0
-	}'
+	{ printf "%-10s sgsmr %.0f ms, smartctl %.0f ms, ratio %.2f\n", $1, $2 / 1000, $3 / 1000, $2 / $3 }
+	$2 > $3 { slower = 1 }
+	END { exit slower }'

@@ -238,6 +238,8 @@ int identity_describe_fully(struct drive *drive, struct node out, struct error *
 	}
 	if (!id->is_ata)
 		describe_scsi_caching(drive, out);
-	describe_actuators(drive, out);
+	/* An ATA drive that may be asleep would spin up to read its logs. */
+	if (!id->is_ata || power != POWER_MODE_UNKNOWN)
+		describe_actuators(drive, out);
 	return has_zones ? describe_zones(drive, out, err) : 0;
 }

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/embedded.h"
 #include "base/text.h"
@@ -25,23 +26,28 @@ static void split_row(struct row *row)
 		row->columns[i] = rest ? strsep(&rest, "\t") : "";
 }
 
+static const char *next_line(const char *line)
+{
+	line += strcspn(line, "\n");
+	return line + strspn(line, "\n");
+}
+
 /* Finds the first row below the header whose first column, a glob, matches `key`. */
 static bool find_row(const char *path, const char *key, struct row *row)
 {
 	const struct embedded_file *file = embedded_find(path);
-	bool in_table = false;
+	const char *header = file ? file->bytes : "";
 
-	for (const char *at = file ? file->bytes : ""; *at; at += strspn(at, "\n")) {
-		size_t length = strcspn(at, "\n");
-
-		text_format(row->line, sizeof(row->line), "%.*s", (int)length, at);
-		at += length;
-		if (row->line[0] == '#')
+	while (*header == '#')
+		header = next_line(header);
+	for (const char *line = next_line(header); *line; line = next_line(line)) {
+		/* Most rows differ before their first wildcard, and need no copy. */
+		if (strncasecmp(line, key, strcspn(line, "*?[\t")) != 0)
 			continue;
+		text_format(row->line, sizeof(row->line), "%.*s", (int)strcspn(line, "\n"), line);
 		split_row(row);
-		if (in_table && !fnmatch(row->columns[0], key, FNM_CASEFOLD))
+		if (!fnmatch(row->columns[0], key, FNM_CASEFOLD))
 			return true;
-		in_table = true;
 	}
 	return false;
 }

@@ -194,6 +194,11 @@ def test_a_sleeping_drive_stays_asleep(sgsmr, model):
     assert sgsmr.json("identify", f"sim:{model},state=drive")["power_state"] == "standby"
 
 
+def test_a_drive_whose_power_state_is_hidden_stays_asleep(sgsmr):
+    assert sgsmr.json("identify", "sim:cmr,state=drive,standby,bridge=no-registers")["power_state"] == "unknown"
+    assert sgsmr.json("identify", "sim:cmr,state=drive")["power_state"] == "standby"
+
+
 def test_locked_and_frozen_drives_say_so(sgsmr):
     locked, frozen = (sgsmr.json("identify", f"sim:cmr,{key}") for key in ("locked", "frozen"))
     assert locked["ata_security"]["locked"] and "locked" in notes(locked)
