@@ -45,7 +45,7 @@ if not static
   sgsmr_dep = declare_dependency(link_with: public_library, include_directories: 'include')
   meson.override_dependency('sgsmr', sgsmr_dep)
   executable('cache_size', 'examples/cache_size.c', dependencies: sgsmr_dep,
-    build_by_default: false)
+    build_by_default: not meson.is_subproject())
 endif
 
 subdir('packaging')
