@@ -17,21 +17,34 @@
 /* A chunk must mostly lie within one band. */
 #define FEWEST_CHUNKS_IN_BAND 4
 #define RESOLUTION_SHARE 0.03
-
-struct side {
-	double home_bytes, cached_bytes; /* from the seed: the last mark home, and the next */
-	unsigned n_cached;
-};
+/* A cached mark reads as home by luck more often than a clean one reads slowly. */
+#define HOME_WEIGHT 2
+#define CACHED_WEIGHT 3
+#define DECISIVE_LEAD 8
 
 struct run {
 	double bytes; /* NAN where an edge is missing */
 	uint64_t done_ns;
 };
 
+void band_edge_add(struct band_edge *edge, double bytes, bool home)
+{
+	if (!edge->lead && !home)
+		edge->cached_bytes = bytes;
+	edge->lead += home ? -HOME_WEIGHT : CACHED_WEIGHT;
+	if (edge->lead <= 0)
+		*edge = (struct band_edge){.home_bytes = bytes};
+}
+
+bool band_edge_found(const struct band_edge *edge)
+{
+	return edge->lead >= DECISIVE_LEAD;
+}
+
 static struct run clean_run(const struct trace *trace, size_t comb)
 {
 	struct mark_reading seed, mark;
-	struct side sides[2] = {0};
+	struct band_edge sides[2] = {0};
 	struct run run = {NAN};
 	char phase[32];
 
@@ -41,14 +54,10 @@ static struct run clean_run(const struct trace *trace, size_t comb)
 		return run;
 	run.done_ns = trace->samples[steps.next - 1].done_ns;
 	while (mark_reading_next(&steps, &mark)) {
-		struct side *side = &sides[mark.lba > seed.lba];
 		double bytes = fabs((double)mark.lba - (double)seed.lba) * trace->block_bytes;
-		if (mark.home)
-			*side = (struct side){.home_bytes = bytes};
-		else if (mark.timed && !side->n_cached++)
-			side->cached_bytes = bytes;
+		band_edge_add(&sides[mark.lba > seed.lba], bytes, mark.home);
 	}
-	if (sides[0].n_cached >= COMB_EDGE_MARKS && sides[1].n_cached >= COMB_EDGE_MARKS)
+	if (band_edge_found(&sides[0]) && band_edge_found(&sides[1]))
 		run.bytes = (sides[0].home_bytes + sides[0].cached_bytes + sides[1].home_bytes +
 		             sides[1].cached_bytes) /
 		            2;

@@ -11,8 +11,15 @@
 #define MOST_COMBS 24
 /* Each comb's reads are a phase: the seed first, then outwards on each side. */
 #define PHASE_COMB_FORMAT "comb-%zu"
-/* This many cached marks in a row end a band. */
-#define COMB_EDGE_MARKS 2
+
+/* Where a band ends on one side of a seed. Start from zero, and add the marks outwards. */
+struct band_edge {
+	double home_bytes, cached_bytes; /* from the seed: the last mark in the band, and the next */
+	int lead; /* of the marks since then that say so, over those that do not */
+};
+
+void band_edge_add(struct band_edge *edge, double bytes, bool home);
+bool band_edge_found(const struct band_edge *edge);
 
 /* Adds "band_bytes". `fill_density` is the fill's chunks for each byte of its span. */
 void bands_describe(const struct evidence *evidence, const struct looks *witnesses,

@@ -160,7 +160,7 @@ int detect_analyze(const struct evidence *evidence, struct node result, struct e
 	list_durable_writes(&signs, result);
 	list_fragments(&signs.fragments, result);
 	list_small_writes(&signs, result);
-	if (text_equal(conclusion.recording, "dm-smr") && cliff_came(&signs.cliff))
+	if (text_equal(conclusion.recording, "dm-smr") && signs_had_room(&signs))
 		cliff_figures_add(&signs.cliff, false, result);
 	stalls_report(evidence->trace, result);
 	return 0;

@@ -2,11 +2,15 @@
 
 #include <math.h>
 
-#include "analysis/platter.h"
+/* Apart, so that a host's jitter cannot carry a mark from one side to the other. */
+#define HOME_SECONDS 1.0e-3
+#define CACHED_SECONDS 2.0e-3
 
 #define FEWEST_MARKS 8
 /* A mark across a track's end or a remapped sector never reads as home. */
 #define STUCK_SHARE 0.05
+/* While no more than this seems home, a mark that reads as cached again had only been lucky. */
+#define LUCKY_SHARE 0.1
 
 bool mark_reading_next(struct steps *steps, struct mark_reading *reading)
 {
@@ -18,8 +22,9 @@ bool mark_reading_next(struct steps *steps, struct mark_reading *reading)
 		if (second.lba != first.lba + first.n_blocks)
 			continue;
 		bool timed = first.timed && second.timed;
-		*reading = (struct mark_reading){first.lba, timed,
-		                                 timed && step_seconds(&second) < QUICKEST_ACCESS_SECONDS};
+		double seconds = step_seconds(&second);
+		*reading = (struct mark_reading){first.lba, timed && seconds < HOME_SECONDS,
+		                                 timed && seconds > CACHED_SECONDS};
 		return true;
 	}
 	return false;
@@ -61,14 +66,20 @@ static void read_first_look(struct steps *steps, struct looks *looks)
 
 	while (looks->n_marks < MOST_MARKS && mark_reading_next(&ahead, &reading) &&
 	       (!looks->n_marks || reading.lba != looks->lbas[0])) {
-		bool cached = reading.timed && !reading.home;
-		looks->n_cached += cached;
-		looks->cleaned_at[looks->n_marks] = cached ? MOST_LOOKS : 0;
+		looks->n_cached += reading.cached;
+		looks->cleaned_at[looks->n_marks] = reading.cached ? MOST_LOOKS : 0;
 		looks->lbas[looks->n_marks++] = reading.lba;
 		*steps = ahead;
 	}
 	if (looks->n_marks)
 		looks->at[looks->count++].done_ns = steps->trace->samples[steps->next - 1].done_ns;
+}
+
+static void take_back(struct looks *looks, size_t mark)
+{
+	for (size_t i = looks->cleaned_at[mark]; i < looks->count; i++)
+		looks->at[i].clean_share = MAX(looks->at[i].clean_share - 1 / (double)looks->n_cached, 0);
+	looks->cleaned_at[mark] = MOST_LOOKS;
 }
 
 void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns, struct looks *looks)
@@ -88,6 +99,10 @@ void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns, 
 		if (reading.home && looks->cleaned_at[mark] == MOST_LOOKS) {
 			looks->cleaned_at[mark] = looks->count;
 			n_clean++;
+		} else if (reading.cached && looks_found_home(looks, mark) &&
+		           n_clean <= LUCKY_SHARE * looks->n_cached) {
+			take_back(looks, mark);
+			n_clean--;
 		}
 		if (++mark < looks->n_marks)
 			continue;
@@ -99,6 +114,11 @@ void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns, 
 		last_end = steps.next;
 		mark = 0;
 	}
+}
+
+bool looks_found_home(const struct looks *looks, size_t mark)
+{
+	return looks->cleaned_at[mark] && looks->cleaned_at[mark] < MOST_LOOKS;
 }
 
 bool looks_show_cache(const struct looks *looks)

@@ -14,8 +14,8 @@
 
 struct mark_reading {
 	uint64_t lba;
-	bool timed;
-	bool home; /* the second block came without an access */
+	bool home;   /* the second block came without an access, or with a lucky one */
+	bool cached; /* it took one beyond doubt */
 };
 
 /* The next pair of reads in a phase. False at the end. */
@@ -40,6 +40,8 @@ struct looks {
 /* The whole looks of a phase, from a time on. */
 void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns,
                 struct looks *looks);
+/* The mark was in the cache at the first look, and has left it since. */
+bool looks_found_home(const struct looks *looks, size_t mark);
 /* Most marks showed in the cache at first, so the looks can follow them. */
 bool looks_show_cache(const struct looks *looks);
 /* All are home, or all but a few that another gap did not move. */

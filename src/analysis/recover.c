@@ -11,6 +11,7 @@
 
 /* The laziest drive on record begins to clean after three hours. */
 #define CONVINCING_QUIET_SECONDS (8 * 3600.0)
+#define CONVINCING_CLEAN_SHARE 0.15
 /* Beyond this ratio of its ends, an interval is no more than a hint. */
 #define WIDEST_MEASURED_RATIO 1.5
 
@@ -71,12 +72,13 @@ static void report_policy(const struct study *study, const struct recovery *reco
 	double quiet = fmax(first.quiet_seconds, second.quiet_seconds);
 	double cleaning = fmin(first.cleaning_seconds, second.cleaning_seconds);
 
-	if (cleaning >= 0)
+	if (fmax(looks_clean_share(&study->settle), looks_clean_share(&study->witnesses)) >=
+	    CONVINCING_CLEAN_SHARE)
 		finding_set_word(finding_add(result, "cleaning_policy", FINDING_MEASURED,
 		                             "cached writes went home within %s of idleness",
 		                             duration_text(cleaning).s),
 		                 "idle");
-	else if (quiet >= CONVINCING_QUIET_SECONDS)
+	else if (quiet >= CONVINCING_QUIET_SECONDS && isnan(cleaning))
 		finding_set_word(finding_add(result, "cleaning_policy", FINDING_LIKELY,
 		                             "nothing left the cache in %s of unbroken idleness",
 		                             duration_text(quiet).s),
@@ -84,8 +86,7 @@ static void report_policy(const struct study *study, const struct recovery *reco
 	else
 		finding_add(
 		    result, "cleaning_policy", FINDING_INCONCLUSIVE,
-		    "nothing left the cache in %s of idleness, but some drives wait for hours; " MORE_TIME,
-		    duration_text(quiet).s);
+		    "little or nothing has left the cache, but some drives wait for hours; " MORE_TIME);
 	if (recovery->found)
 		finding_set_real(finding_add(result, "cleaning_delay_seconds", FINDING_LIKELY,
 		                             "the idle time that passes before it begins to clean"),
@@ -168,7 +169,9 @@ static void report_recovery(const struct study *study, struct recovery recovery,
 	    "unbroken idle time until a full cache is clean, from %zu looks at %zu of its chunks%s",
 	    looks->count - 1, looks->n_cached,
 	    looks->was_paused ? "; the drive is taken to have idled while the run was stopped" : "");
-	finding_set_real(finding, recovery.seconds, recovery.low, recovery.high);
+	double marking = fmax(node_real(study->evidence->observations, OBSERVED_MARKING, 0), 0);
+	recovery.seconds += marking;
+	finding_set_real(finding, recovery.seconds, recovery.low, recovery.high + marking);
 	node_set_format(result, "summary",
 	                "After a burst of %s, this drive must idle for about %s to take another.",
 	                size_text(study->cliff.bytes).s, duration_text(recovery.seconds).s);
@@ -227,6 +230,8 @@ int recover_analyze(const struct evidence *evidence, struct node result, struct 
 	looks_since(evidence, PHASE_WITNESS, OBSERVED_WATCH_FROM, &study.witnesses);
 	if (study.platter.kind != PLATTER_ROTATING || !looks_show_cache(&study.settle)) {
 		explain_unseen(&study, result);
+		if (study.platter.kind == PLATTER_NOT_ROTATING)
+			recording_from_cliff(evidence, evidence->settings, &study.cliff, result);
 		return 0;
 	}
 	if (node_bool(evidence->settings, "wait", false)) {

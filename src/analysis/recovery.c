@@ -13,7 +13,7 @@
 #define MISFIT_MARGIN 4.0
 #define WORST_MISFIT_PER_LOOK 6.0
 /* Marks cost some cleaning, and a drive never repeats itself exactly. */
-#define LEAST_MARGIN_SHARE 0.04
+#define LEAST_MARGIN_SHARE 0.05
 
 /* The first bands to be cleaned hold more of the cache than the last, which bends the curve. */
 static const double bends[] = {-0.15, 0, 0.15, 0.3, 0.45};

@@ -5,10 +5,12 @@
 #include "record/record.h"
 
 /* The phases and observations of a `recover` run. */
-#define PHASE_WITNESS "look-fill" /* marks in the fill's chunks, oldest to newest */
+#define PHASE_WITNESS "look-fill" /* marks in the fill's chunks, of all ages */
 #define PHASE_SEED "look-seeds"   /* the middle of each comb of analysis/bands.h */
 #define OBSERVED_SETTLE_FROM "settle_from_seconds"
 #define OBSERVED_FILL_PHASE "fill_phase"
+/* The time it took to plant marks, which a full cache spends on cleaning. */
+#define OBSERVED_MARKING "marking_seconds"
 #define OBSERVED_WATCH_FROM "watch_from_seconds"
 
 /*

@@ -99,16 +99,32 @@ int signs_read(const struct evidence *evidence, struct signs *signs, struct erro
 	signs->n_small_writes = series.count;
 	read_pace(&series, signs);
 	series_cleanup(&series);
+	if (!marks_can_be_read(trace, PHASE_MARK_CONTROL, 0))
+		return 0;
 	struct steps tracing = steps_of(trace, PHASE_TRACING);
 	for (struct mark_reading reading; mark_reading_next(&tracing, &reading); signs->n_traced++)
 		signs->n_traced_home += reading.home;
 	return 0;
 }
 
+bool signs_had_room(const struct signs *signs)
+{
+	const struct stretch *before = &signs->cliff.before;
+
+	return cliff_came(&signs->cliff) && before->seconds * BEST_SORTING_GAIN / 2 <
+	                                        (double)before->n_timed * signs->platter.access_seconds;
+}
+
 bool signs_traced_home(const struct signs *signs)
 {
 	return signs->n_traced >= FEWEST_WRITES &&
 	       signs->n_traced_home >= MOSTLY_HOME_SHARE * signs->n_traced;
+}
+
+bool signs_redirected(const struct signs *signs)
+{
+	return signs->fragments.n_shuttling ||
+	       (signs->n_traced >= FEWEST_WRITES && signs->n_traced_home < signs->n_traced / 2);
 }
 
 static struct conclusion shingled(enum finding_state state, const char *why)
@@ -126,10 +142,21 @@ static struct conclusion in_doubt(const char *why)
 	return (struct conclusion){FINDING_INCONCLUSIVE, NULL, why};
 }
 
+static bool merges_a_map(const struct signs *signs)
+{
+	return signs->period.chunks && signs->period.stall_seconds >= SHORTEST_MAP_MERGE_SECONDS;
+}
+
+static struct conclusion waits_for_bands(void)
+{
+	return shingled(FINDING_LIKELY, "small writes go to a cache on the platter, and with that "
+	                                "cache full they wait as if for whole bands");
+}
+
 /* Small writes became slower than writing each in its place would be. */
 static struct conclusion conclude_slow(const struct signs *signs)
 {
-	bool redirected = signs->fragments.n_shuttling, cliff = cliff_came(&signs->cliff);
+	bool redirected = signs_redirected(signs), cliff = cliff_came(&signs->cliff);
 	bool logged = signs->durable.placement == PLACEMENT_LOGGED;
 
 	if (signs->pace == PACE_CRAWLING && (redirected || (cliff && logged)))
@@ -138,8 +165,7 @@ static struct conclusion conclude_slow(const struct signs *signs)
 		                "small writes go to a cache on the platter, and with that cache full they "
 		                "are far slower than a conventional drive's");
 	if (redirected && signs->stalled_share >= MOSTLY_STALLED_SHARE)
-		return shingled(FINDING_LIKELY, "small writes go to a cache on the platter, and with that "
-		                                "cache full they wait as if for whole bands");
+		return waits_for_bands();
 	return in_doubt(
 	    "small writes are slower than a sound conventional drive's, but no cache shows; "
 	    "check the drive with `sgsmr health`, let it idle, and run this again");
@@ -147,15 +173,17 @@ static struct conclusion conclude_slow(const struct signs *signs)
 
 static struct conclusion conclude_seek_bound(const struct signs *signs)
 {
-	bool redirected = signs->fragments.n_shuttling;
+	bool redirected = signs_redirected(signs);
 
 	if (signs->durable.placement == PLACEMENT_IN_PLACE && signs->fragments.count && !redirected)
 		return no_signs(signs->sustained_seconds >= CONVINCING_SECONDS ? FINDING_MEASURED
 		                                                               : FINDING_LIKELY,
 		                "small writes land in place, and keep the pace that seeks allow");
 	if (redirected && signs->stalled_share >= MOSTLY_STALLED_SHARE)
-		return in_doubt("small writes go to a cache and then stall, but keep a conventional "
-		                "drive's pace on average; a wider --span or a larger drive would tell");
+		return merges_a_map(signs)
+		           ? waits_for_bands()
+		           : in_doubt("small writes go to a cache and then stall, but keep a conventional "
+		                      "drive's pace on average; `sgsmr cachemap` may tell");
 	if (signs->sustained_seconds >= CONVINCING_SECONDS &&
 	    (cliff_came(&signs->cliff) || signs_traced_home(signs)))
 		return no_signs(FINDING_LIKELY, "small writes settle at the pace that seeks allow, as on a "
@@ -167,10 +195,9 @@ static struct conclusion conclude_seek_bound(const struct signs *signs)
 /* The small writes never slowed, or there was no time for them. */
 static struct conclusion conclude_early(const struct signs *signs)
 {
-	bool redirected = signs->fragments.n_shuttling;
+	bool redirected = signs_redirected(signs);
 
-	if (signs->durable.placement == PLACEMENT_LOGGED && redirected && signs->period.chunks &&
-	    signs->period.stall_seconds >= SHORTEST_MAP_MERGE_SECONDS)
+	if (signs->durable.placement == PLACEMENT_LOGGED && redirected && merges_a_map(signs))
 		return shingled(FINDING_LIKELY,
 		                "writes are logged, read back from the log, and stall at a fixed period "
 		                "as for a map; the cache was not seen to fill");

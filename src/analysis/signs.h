@@ -7,8 +7,9 @@
 
 #define PHASE_DURABLE "durable"
 #define PHASE_EXHAUST "exhaust" /* unflushed small writes, if need be until the map is full */
-#define PHASE_TRACING "tracing" /* some of them, each read like a mark after the block before it   \
-	                             */
+#define PHASE_TRACING                                                                              \
+	"tracing" /* some of them, each read like a mark after the block before it                     \
+	           */
 
 /* The observation that the run was allowed to write. */
 #define OBSERVED_MAY_WRITE "may_write"
@@ -51,8 +52,13 @@ struct signs {
 
 MUST_CHECK int signs_read(const struct evidence *evidence, struct signs *signs, struct error *err);
 
-/* The newest unflushed writes were in their places at once, which no shingled band allows. */
+/* The small writes ran at a log's pace before their cliff: the cache was not full at the start. */
+bool signs_had_room(const struct signs *signs);
+/* Unflushed writes were in their places at once, which no shingled band allows. */
 bool signs_traced_home(const struct signs *signs);
+
+/* Reads of new data went somewhere other than its address. */
+bool signs_redirected(const struct signs *signs);
 
 struct conclusion {
 	enum finding_state state;

@@ -50,6 +50,7 @@ struct baseline {
 	struct rng rng;
 	uint32_t n_blocks;
 	uint64_t place, n_places, deadline_ns;
+	uint64_t longest_ns; /* one stall must not use up the time */
 	uint64_t n_sent, n_with_data;
 };
 
@@ -58,7 +59,7 @@ static bool next_read(void *context, struct chunk *chunk)
 	struct baseline *baseline = context;
 
 	if (baseline->n_sent++ >= BASELINE_READS ||
-	    session_now_ns(baseline->session) >= baseline->deadline_ns)
+	    session_now_ns(baseline->session) >= baseline->deadline_ns + baseline->longest_ns)
 		return false;
 	baseline->place = hop_from(baseline->place, baseline->n_places, &baseline->rng);
 	chunk->op = IO_READ;
@@ -68,10 +69,11 @@ static bool next_read(void *context, struct chunk *chunk)
 	return true;
 }
 
-static void count_data(void *context, const struct chunk *chunk)
+static void note_read(void *context, const struct chunk *chunk)
 {
 	struct baseline *baseline = context;
 
+	baseline->longest_ns = MAX(baseline->longest_ns, chunk->done_ns - chunk->submit_ns);
 	baseline->n_with_data += chunk->status == SAMPLE_OK && chunk->mismatch.n_blocks;
 }
 
@@ -91,7 +93,7 @@ int baseline_read(struct session *session, double seconds, struct error *err)
 	                            .past_medium_errors = true,
 	                            .context = &baseline,
 	                            .next = next_read,
-	                            .done = count_data};
+	                            .done = note_read};
 
 	if (session_phase(session, PHASE_BASELINE, err) || pump_run(session, &workload, err))
 		return -1;

@@ -1,4 +1,5 @@
 /* Is it SMR? Cheap evidence first; small writes fill the drive's map only while doubt remains. */
+#include "analysis/looks.h"
 #include "analysis/signs.h"
 #include "probe/baseline.h"
 #include "probe/fill.h"
@@ -12,6 +13,7 @@
 #define SURVEY_SECONDS 20.0
 #define SUSTAIN_SECONDS 30.0
 #define TRACED_WRITES 32
+#define SHIFT_DIVISOR 64
 /* The largest published map has 368,795 entries. */
 #define MOST_SMALL_WRITES (UINT64_C(1) << 20)
 /* Wider adds little evidence, and every band that is touched adds to the idle time owed. */
@@ -118,18 +120,21 @@ static int write_durably(struct detection *detection, uint64_t count, double sha
 	return take_stock(detection, err);
 }
 
-/* Reads some of the newest small writes, but none that the closing flush took out of the buffer. */
+/* Reads some of the small writes, but none that the closing flush took out of the buffer. */
 static int trace_writes(struct detection *detection, const struct fill *fill, struct error *err)
 {
 	const struct drive *drive = session_drive(detection->session);
-	uint64_t lbas[TRACED_WRITES], n_writes = detection->signs.n_small_writes;
+	uint64_t lbas[TRACED_WRITES], untouched[TRACED_WRITES],
+	    n_writes = detection->signs.n_small_writes;
 
 	for (size_t i = 0; i < TRACED_WRITES; i++) {
-		uint64_t index = n_writes * 3 / 4 - n_writes / 4 * i / TRACED_WRITES;
+		uint64_t index = n_writes * 3 / 4 - n_writes / 2 * i / TRACED_WRITES;
 		uint64_t offset = MAX(fill_position(detection->session, fill, index), fill->chunk_bytes);
 		lbas[i] = (offset - fill->chunk_bytes) / drive_identity(drive)->block_bytes;
+		untouched[i] = lbas[i] / small_transfer_blocks(drive) / 2 * small_transfer_blocks(drive);
 	}
 	if (buffer_evict(detection->session, err) ||
+	    marks_read(detection->session, PHASE_MARK_CONTROL, untouched, TRACED_WRITES, err) ||
 	    marks_read(detection->session, PHASE_TRACING, lbas, TRACED_WRITES, err))
 		return -1;
 	return take_stock(detection, err);
@@ -151,15 +156,15 @@ static int write_small(struct detection *detection, struct error *err)
 	setting_try_on(detection->session, SETTING_WRITE_CACHE);
 	if (fill_for(detection, fill, err))
 		return -1;
-	if (signs->pace == PACE_OF_SEEKS && !signs_conclude(signs).recording &&
+	if (signs->pace >= PACE_OF_SEEKS && !signs_conclude(signs).recording &&
 	    trace_writes(detection, &fill, err))
 		return -1;
 	struct conclusion so_far = signs_conclude(signs);
-	if (so_far.state == FINDING_MEASURED || signs_traced_home(signs) ||
-	    fill.span_bytes <= fill.chunk_bytes)
+	if (so_far.state == FINDING_MEASURED || signs_traced_home(signs))
 		return 0;
-	/* Another span gives another order, and so new places. */
-	fill.span_bytes -= fill.chunk_bytes;
+	/* The fill starts its order anew, so the range moves to give it new places. */
+	fill.offset_bytes = fill.span_bytes / fill.chunk_bytes / SHIFT_DIVISOR * fill.chunk_bytes;
+	fill.span_bytes -= fill.offset_bytes;
 	fill.progress_from = fill.progress_to;
 	fill.progress_to = 1;
 	/* Judging a pace takes little time; a cliff that is yet to come can take long. */

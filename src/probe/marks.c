@@ -19,8 +19,9 @@ struct halves {
 };
 
 /*
- * All second halves, then all first halves, each backwards. Read in order, every second half then
- * lies behind all that was read of the log before it, where no look-ahead goes.
+ * The second halves go backwards: read in order, each then lies behind all that was read of the log
+ * before it, where no look-ahead goes. The first halves are shuffled, or the turning platter could
+ * bring every second half just in time.
  */
 static bool next_write(void *context, struct chunk *chunk)
 {
@@ -30,7 +31,8 @@ static bool next_write(void *context, struct chunk *chunk)
 	if (index >= 2 * count)
 		return false;
 	chunk->op = IO_WRITE;
-	chunk->lba = halves->lbas[count - 1 - index % count] + (index < count ? halves->n_blocks : 0);
+	chunk->lba = index < count ? halves->lbas[count - 1 - index] + halves->n_blocks
+	                           : halves->lbas[rng_permuted(index - count, count, halves->lbas[0])];
 	chunk->n_blocks = halves->n_blocks;
 	chunk->flush = (index + 1) % count == 0;
 	chunk->pattern = PAYLOAD_STAMPED;

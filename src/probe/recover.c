@@ -12,7 +12,8 @@
 #define HOUR_SECONDS 3600.0
 #define DURABLE_WRITES 192
 #define LOCATION_REGIONS 5
-#define SURVEY_SECONDS 120.0
+/* A full cache takes seconds for each write. */
+#define SURVEY_SECONDS 1800.0
 /* Of the time left, what the survey's steps and the wait for a clean start may take. */
 #define STEP_SHARE (1.0 / 3)
 #define EXPECTED_SECONDS (16 * HOUR_SECONDS)

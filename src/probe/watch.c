@@ -8,7 +8,7 @@
 #include "probe/marks.h"
 
 /* Teeth lie ever further from the seed, so that bands from 4 to 300 MiB resolve equally well. */
-#define COMB_TEETH 41
+#define COMB_TEETH 44
 #define FIRST_TOOTH_BYTES (256.0 * KIB)
 #define TOOTH_GROWTH 1.2
 /* Seeds are among the oldest chunks, but not so old that planting gets them cleaned. */
@@ -70,15 +70,62 @@ static int plant_comb(struct session *session, const struct fill *fill, uint64_t
 	return marks_plant(session, lbas, count, err);
 }
 
+static int read_mark(struct session *session, const char *phase, uint64_t lba, bool *home,
+                     struct error *err)
+{
+	size_t first = session_evidence(session).trace->n_samples;
+	struct mark_reading reading;
+
+	if (marks_read(session, phase, &lba, 1, err))
+		return -1;
+	struct steps steps = steps_of(session_evidence(session).trace, phase);
+	steps.next = first;
+	*home = mark_reading_next(&steps, &reading) && reading.home;
+	return 0;
+}
+
+/* Chunks of the fill that are still in the cache, evenly from the oldest to the newest. */
+struct witnesses {
+	size_t count;
+	uint64_t lbas[MOST_MARKS], indices[MOST_MARKS];
+};
+
+/* The block before a chunk and the chunk's first are a mark that needs no planting. */
+static int choose_witnesses(struct session *session, const struct fill *fill, uint64_t n_chunks,
+                            struct witnesses *witnesses, struct error *err)
+{
+	uint64_t wanted = MIN(MOST_MARKS, n_chunks);
+	uint32_t half = small_transfer_blocks(session_drive(session));
+
+	witnesses->count = 0;
+	if (buffer_evict(session, err))
+		return -1;
+	for (uint64_t i = 0; i < wanted; i++) {
+		uint64_t index = (2 * i + 1) * n_chunks / (2 * wanted),
+		         lba = chunk_lba(session, fill, index);
+		bool home;
+		if (lba < half || !mark_fits(session, fill, lba))
+			continue;
+		if (read_mark(session, "choosing", lba - half, &home, err))
+			return -1;
+		witnesses->lbas[witnesses->count] = lba;
+		witnesses->indices[witnesses->count] = index;
+		witnesses->count += !home;
+	}
+	return 0;
+}
+
 /* Bands shrink towards the hub, so each seed is the candidate nearest to a place of its own. */
-static uint64_t choose_seed(const struct session *session, const struct fill *fill, uint64_t from,
-                            uint64_t to, size_t comb)
+static uint64_t choose_seed(const struct session *session, const struct fill *fill,
+                            const struct witnesses *witnesses, size_t comb)
 {
 	double golden = fmod(0.5 + (double)comb * (sqrt(5) - 1) / 2, 1), nearest = INFINITY;
 	double wanted = (double)fill->offset_bytes + golden * (double)fill->span_bytes;
-	uint64_t chosen = from + comb;
+	uint64_t from = witnesses->indices[(size_t)(SEED_AGE_FROM * (double)witnesses->count)] + comb;
+	uint64_t to = witnesses->indices[(size_t)(SEED_AGE_TO * (double)witnesses->count)];
+	uint64_t chosen = from;
 
-	for (uint64_t index = from + comb; index < to; index += MOST_COMBS) {
+	for (uint64_t index = from; index < to; index += MOST_COMBS) {
 		double distance = fabs((double)fill_position(session, fill, index) - wanted);
 		if (distance < nearest) {
 			nearest = distance;
@@ -91,38 +138,40 @@ static uint64_t choose_seed(const struct session *session, const struct fill *fi
 int watch_begin(struct session *session, const struct fill *fill, const struct cliff *cliff,
                 struct error *err)
 {
-	/* Each chunk after the cliff pushed one of the oldest out. */
-	uint64_t oldest = (uint64_t)(cliff->after.bytes / (double)fill->chunk_bytes), held = cliff->at;
-	uint64_t witnesses[MOST_MARKS], seeds[MOST_COMBS];
-	size_t n_witnesses = 0, n_seeds = 0, wanted = MIN(MOST_MARKS, held);
-	double work_seconds = cliff->bytes / stretch_rate(cliff->after);
+	double n_chunks = (cliff->bytes + cliff->after.bytes) / (double)fill->chunk_bytes;
+	uint64_t comb_ns = ns_from_seconds(COMB_WORK_SHARE * cliff->bytes / stretch_rate(cliff->after));
+	uint64_t marks[MOST_MARKS], seeds[MOST_COMBS];
+	struct witnesses witnesses;
+	size_t n_seeds = 0;
 
-	for (size_t i = 0; i < wanted; i++) {
-		witnesses[n_witnesses] =
-		    chunk_lba(session, fill, oldest + (2 * i + 1) * held / (2 * wanted));
-		n_witnesses += mark_fits(session, fill, witnesses[n_witnesses]);
-	}
-	if (marks_plant(session, witnesses, n_witnesses, err))
+	if (choose_witnesses(session, fill, (uint64_t)n_chunks, &witnesses, err))
 		return -1;
-	uint64_t comb_deadline_ns =
-	    session_now_ns(session) + ns_from_seconds(COMB_WORK_SHARE * work_seconds);
+	if (!witnesses.count)
+		return 0;
+	/* Whether a mark can be followed depends on its turn in the planting, so its age must not. */
+	for (size_t i = 0; i < witnesses.count; i++)
+		marks[i] = witnesses.lbas[rng_permuted(i, witnesses.count, session_seed(session))];
+	uint64_t start_ns = session_now_ns(session);
+	if (marks_plant(session, marks, witnesses.count, err))
+		return -1;
 	for (size_t comb = 0;
-	     comb < MOST_COMBS && (comb < FEWEST_COMBS || session_now_ns(session) < comb_deadline_ns);
+	     comb < MOST_COMBS && (comb < FEWEST_COMBS || session_now_ns(session) - start_ns < comb_ns);
 	     comb++) {
-		uint64_t seed = choose_seed(session, fill, oldest + (uint64_t)(SEED_AGE_FROM * held),
-		                            oldest + (uint64_t)(SEED_AGE_TO * held), comb);
+		uint64_t seed = choose_seed(session, fill, &witnesses, comb);
 		if (!mark_fits(session, fill, seed))
 			continue;
 		seeds[MOST_COMBS - ++n_seeds] = seed;
 		if (plant_comb(session, fill, seed, err))
 			return -1;
 	}
-	double from_seconds = seconds_from_ns(session_now_ns(session));
+	uint64_t from_ns = session_now_ns(session);
 	if (buffer_evict(session, err) ||
-	    marks_read(session, PHASE_WITNESS, witnesses, n_witnesses, err) ||
+	    marks_read(session, PHASE_WITNESS, marks, witnesses.count, err) ||
 	    marks_read(session, PHASE_SEED, seeds + MOST_COMBS - n_seeds, n_seeds, err))
 		return -1;
-	node_set_real(session_observations(session), OBSERVED_WATCH_FROM, from_seconds);
+	node_set_real(session_observations(session), OBSERVED_MARKING,
+	              seconds_from_ns(from_ns - start_ns));
+	node_set_real(session_observations(session), OBSERVED_WATCH_FROM, seconds_from_ns(from_ns));
 	return session_checkpoint(session, err);
 }
 
@@ -142,20 +191,6 @@ bool watch_begun(const struct session *session)
 	return looks_show_cache(&witnesses);
 }
 
-static int read_tooth(struct session *session, const char *phase, uint64_t lba, bool *home,
-                      struct error *err)
-{
-	size_t first = session_evidence(session).trace->n_samples;
-	struct mark_reading reading;
-
-	if (marks_read(session, phase, &lba, 1, err))
-		return -1;
-	struct steps steps = steps_of(session_evidence(session).trace, phase);
-	steps.next = first;
-	*home = mark_reading_next(&steps, &reading) && reading.home;
-	return 0;
-}
-
 static int walk_comb(struct session *session, const struct fill *fill, size_t comb, uint64_t seed,
                      struct error *err)
 {
@@ -166,16 +201,16 @@ static int walk_comb(struct session *session, const struct fill *fill, size_t co
 	text_format(phase, sizeof phase, PHASE_COMB_FORMAT, comb);
 	if (trace_find_phase(session_evidence(session).trace, phase) >= 0)
 		return 0;
-	if (read_tooth(session, phase, seed, &home, err))
+	if (read_mark(session, phase, seed, &home, err))
 		return -1;
 	for (int upwards = 0; upwards <= 1; upwards++) {
-		unsigned n_cached = 0;
+		struct band_edge edge = {0};
 		for (unsigned tooth = 0;
-		     n_cached < COMB_EDGE_MARKS && tooth_of(session, fill, seed, upwards, tooth, &lba);
+		     !band_edge_found(&edge) && tooth_of(session, fill, seed, upwards, tooth, &lba);
 		     tooth++) {
-			if (read_tooth(session, phase, lba, &home, err))
+			if (read_mark(session, phase, lba, &home, err))
 				return -1;
-			n_cached = home ? 0 : n_cached + 1;
+			band_edge_add(&edge, tooth, home);
 		}
 	}
 	return 0;
@@ -196,8 +231,7 @@ static int look(struct session *session, const struct fill *fill, struct looks *
 		return -1;
 	read_looks(session, PHASE_SEED, OBSERVED_WATCH_FROM, &seeds);
 	for (size_t comb = 0; comb < MIN(seeds.n_marks, MOST_COMBS); comb++)
-		if (seeds.cleaned_at[comb] && seeds.cleaned_at[comb] < MOST_LOOKS &&
-		    walk_comb(session, fill, comb, seeds.lbas[comb], err))
+		if (looks_found_home(&seeds, comb) && walk_comb(session, fill, comb, seeds.lbas[comb], err))
 			return -1;
 	return 0;
 }

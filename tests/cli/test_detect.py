@@ -1,0 +1,214 @@
+"""`detect`, and the location method on other tools' logs."""
+
+import csv
+import shlex
+
+import pytest
+from support.program import GIB
+
+DESTROY = ("--destroy", "SIM0001")
+# A small map keeps these runs short; only the tests of the real model fill a whole one.
+SMALL_MAP = "entries=6000"
+
+
+def recording(result):
+    finding = result["findings"]["recording"]
+    return finding["state"], finding.get("value")
+
+
+def shows(result):
+    return {row["test"]: row["shows"] for row in result["evidence"]}
+
+
+def advice(result):
+    return {row["topic"]: row for row in result.get("advice", [])}
+
+
+def test_the_archive_drive_is_found_within_two_minutes_and_a_gibibyte(sgsmr):
+    result = sgsmr.json("detect", "sim:ST8000AS0002", *DESTROY)
+    assert recording(result) == ("measured", "dm-smr")
+    assert result["drive_seconds"] < 120 and result["bytes_written"] < GIB
+    assert shows(result) == {
+        "random-reads": "rotating", "durable-writes": "logged", "periodic-stalls": "journal",
+        "fragmented-read": "redirected", "small-writes": "collapsed",
+    }
+    assert result["findings"]["journal_period"]["value"] == 240
+    assert result["findings"]["cache_writes"]["value"] == pytest.approx(182_268, rel=0.02)
+    assert result["idle_seconds"] == advice(result)["idle-now"]["idle_seconds"] > 3600
+
+
+@pytest.mark.parametrize("drive, answer", [
+    ("cmr", ("measured", "no-smr-signs")),
+    ("WD3000GLFS,scan=3s,jitter=0.5ms", ("measured", "no-smr-signs")),
+    ("cmr,stall=20:25s", ("measured", "no-smr-signs")),
+    ("cmr,stall=3000:60s", ("measured", "no-smr-signs")),
+    ("cmr-media-cache", ("likely", "no-smr-signs")),
+    ("cmr-media-cache,entries=64", ("likely", "no-smr-signs")),
+    ("ssd,cache=1M", ("measured", "not-rotating")),
+    (f"smr-desktop,{SMALL_MAP}", ("measured", "dm-smr")),
+    (f"host-aware,{SMALL_MAP},dirty=1", ("measured", "dm-smr")),
+    ("ST8000AS0002,capacity=64G,entries=60000", ("likely", "dm-smr")),
+])
+def test_each_kind_of_drive_gets_its_answer(sgsmr, drive, answer):
+    result = sgsmr.json("detect", f"sim:{drive}", *DESTROY)
+    assert recording(result) == answer
+    assert (result["idle_seconds"] > 0) == (answer[1] == "dm-smr")
+
+
+def test_a_cache_that_was_full_gives_no_size(sgsmr):
+    result = sgsmr.json("detect", f"sim:ST8000AS0002,{SMALL_MAP},dirty=1", *DESTROY)
+    assert recording(result) == ("measured", "dm-smr")
+    assert "cache_writes" not in result["findings"] and "burst" not in advice(result)
+
+
+@pytest.mark.parametrize("seconds, answer, code", [
+    (1, ("inconclusive", None), 3), (5, ("inconclusive", None), 3), (20, ("likely", "dm-smr"), 0),
+])
+def test_time_bounds_the_run_and_the_claim(sgsmr, seconds, answer, code):
+    result = sgsmr.json("detect", "sim:ST8000AS0002", *DESTROY, "--time", seconds, code=code)
+    assert recording(result) == answer
+    assert result["drive_seconds"] < seconds + 2
+
+
+@pytest.mark.parametrize("seconds", [3, 10, 20])
+def test_a_media_cache_is_not_called_smr_in_haste(sgsmr, seconds):
+    result = sgsmr.json("detect", "sim:cmr-media-cache", *DESTROY, "--time", seconds, code=(0, 3))
+    assert recording(result)[1] != "dm-smr"
+
+
+def test_without_destroy_nothing_is_written_and_the_next_step_is_named(sgsmr, tmp_path):
+    drive = f"sim:ST8000AS0002,{SMALL_MAP},serial=it's $X"
+    result = sgsmr.json("detect", drive, "--out", "run", code=3)
+    with open(tmp_path / "run/trace.csv") as trace:
+        assert {row["op"] for row in csv.DictReader(trace)} == {"read"}
+    assert result["bytes_written"] == 0 and result["idle_seconds"] == 0
+    assert recording(result) == ("inconclusive", None)
+    assert (result["declared_recording"], result["listed_recording"]) == ("none", "dm-smr")
+    assert result["read_only_evidence"]["medium"] == "rotating"
+    assert result["summary"].startswith("Probably SMR, but not measured")
+    assert result["next_command"] in sgsmr.run("analyze", "run", code=3).stdout
+    assert recording(sgsmr.json(*shlex.split(result["next_command"])[1:])) == ("measured", "dm-smr")
+
+
+@pytest.mark.parametrize("drive, opening, code", [
+    ("ST8000AS0002,model=UNHEARD-OF", "Unknown without writing", 3),
+    ("smr-trim,model=UNHEARD-OF", "Unknown without writing", 3),
+    ("WD6000HLHX", "Probably not SMR, but not measured", 3),
+    ("host-aware", "SMR, by the drive's own word", 0),
+    ("host-managed", "SMR, by the drive's own word", 0),
+    ("ssd", "Not a shingled platter", 0),
+])
+def test_hints_claim_no_more_than_they_show(sgsmr, drive, opening, code):
+    result = sgsmr.json("detect", f"sim:{drive}", code=code)
+    assert result["summary"].startswith(opening)
+    assert recording(result) == ("inconclusive", None)
+    assert ("next_command" in result) == (code == 3)
+
+
+@pytest.mark.parametrize("drive, listed, measured", [
+    (f"WD6000HLHX,{SMALL_MAP}", "cmr", "dm-smr"),
+    ("cmr,model=ST8000AS0002-1NA17Z", "dm-smr", "no-smr-signs"),
+])
+def test_a_measurement_that_contradicts_the_list_is_flagged(sgsmr, drive, listed, measured):
+    result = sgsmr.json("detect", f"sim:{drive}", *DESTROY)
+    assert (result["listed_recording"], recording(result)) == (listed, ("measured", measured))
+    assert result["contradicts_list"]
+    assert any("contradicts the model list" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize("drive, offers_trim, measured", [
+    (f"ST8000AS0002,{SMALL_MAP}", False, "dm-smr"),
+    (f"smr-trim,{SMALL_MAP}", True, "dm-smr"),
+    ("cmr,trim", True, "no-smr-signs"),
+])
+def test_trim_decides_nothing_and_is_not_sent(sgsmr, drive, offers_trim, measured):
+    assert sgsmr.json("identify", f"sim:{drive}")["trim"]["supported"] == offers_trim
+    result = sgsmr.json("detect", f"sim:{drive}", *DESTROY)
+    assert recording(result) == ("measured", measured)
+    assert result["observations"]["trim_sent"] is False and "contradicts_list" not in result
+
+
+def test_a_refused_valid_write_is_reported_and_is_no_verdict(sgsmr):
+    done = sgsmr.run("detect", "sim:cmr,reject=100", *DESTROY, "--out", "run", code=5)
+    assert "LBA" in done.stderr and "refus" in done.stderr
+    result = sgsmr.json("analyze", "run", code=3)
+    assert result["state"] == "failed" and recording(result) == ("inconclusive", None)
+    assert result["bytes_written"] == 99 * 4096 and result["drive_seconds"] > 0
+    assert shows(result)["durable-writes"] == "in-place"
+
+
+def test_a_minute_long_stall_is_one_sample_and_trips_both_timeouts(sgsmr):
+    result = sgsmr.json("detect", f"sim:ST8000AS0002,{SMALL_MAP},stall=4000:60s", *DESTROY)
+    findings = result["findings"]
+    assert recording(result) == ("measured", "dm-smr")
+    assert findings["worst_stall_seconds"]["value"] == pytest.approx(60, abs=1)
+    assert (findings["stalls_over_7s"]["value"], findings["stalls_over_30s"]["value"]) == (1, 1)
+    assert advice(result)["timeouts"]["trips_kernel_timeout"]
+
+
+def test_a_reset_keeps_the_data_and_a_saved_run_gives_the_same_findings(sgsmr):
+    live = sgsmr.json("detect", f"sim:ST8000AS0002,{SMALL_MAP},reset=4000", *DESTROY, "--out", "run")
+    saved = sgsmr.json("analyze", "run")
+    assert recording(live) == ("measured", "dm-smr")
+    assert all(saved[key] == live[key] for key in ("findings", "evidence", "summary", "advice"))
+
+
+@pytest.mark.parametrize("flags", [(), DESTROY])
+def test_a_raid_volume_gets_no_verdict(sgsmr, flags):
+    result = sgsmr.json("detect", "sim:ST8000AS0002,raid", *flags, code=3)
+    assert recording(result) == ("inconclusive", None)
+    assert "RAID volume" in result["summary"] and result["bytes_written"] == 0
+
+
+def test_refusals(sgsmr):
+    assert "host-managed" in sgsmr.run("detect", "sim:host-managed", *DESTROY, code=4).stderr
+    assert "serial" in sgsmr.run("detect", "sim:cmr", "--destroy", "OTHER", code=4).stderr
+    assert "--time" in sgsmr.run("detect", "sim:cmr", "--time", "0", code=2).stderr
+
+
+def test_a_dry_run_says_whether_it_would_write(sgsmr):
+    assert not sgsmr.json("detect", "sim:cmr", "--dry-run")["plan"]["writes"]
+    assert sgsmr.json("detect", "sim:cmr", "--dry-run", *DESTROY)["plan"]["writes"]
+
+
+def test_the_text_lists_claims_and_evidence_apart(sgsmr):
+    text = sgsmr.run("detect", f"sim:ST8000AS0002,{SMALL_MAP}", *DESTROY).stdout
+    assert text.index("This drive is SMR") < text.index("Claims, not measured") < text.index("fragmented-read")
+
+
+def test_real_fragmented_reads_put_the_cache_at_the_outer_edge(sgsmr, shared):
+    logs = [shared / f"traces/st8000as0022/fragmented-read-{part}_lat.log.gz" for part in ("mid", "high", "low")]
+    result = sgsmr.json("analyze", *logs)
+    assert list(result["findings"]) == ["cache_location"]
+    assert (result["findings"]["cache_location"]["state"], result["findings"]["cache_location"]["value"]) == (
+        "measured", "outer")
+    means = [row["mean_seconds"] for row in result["fragmented_reads"]]
+    assert means == pytest.approx([7.7e-3, 14.1e-3, 21.3e-3], rel=0.02)
+    assert sgsmr.json("analyze", logs[0], code=3)["findings"]["cache_location"]["state"] == "inconclusive"
+
+
+def write_read_log(path, offset, mean_us, swing_us):
+    now_us, rows = 0, []
+    for index in range(400):
+        latency = mean_us + swing_us * (index * 7 % 11 - 5) // 5
+        now_us += latency
+        rows.append(f"{now_us // 1000}, {latency}, 0, 4096, {offset + 4096 * index}\n")
+    path.write_text("".join(rows))
+    return path
+
+
+@pytest.mark.parametrize("means_us, swing_us, state, place", [
+    ((21000, 14000, 8000), 4000, "measured", "inner"),
+    ((17000, 7000, 18000), 4000, "measured", "middle"),
+    ((7000, 8000, 7500), 4000, "likely", "spread"),
+    ((8000, None, 21000), 4000, "likely", "outer"),
+    ((17000, None, 18000), 4000, "inconclusive", None),
+    ((8400, 8400, 8400), 20, "absent", None),
+])
+def test_logs_place_the_cache(sgsmr, tmp_path, means_us, swing_us, state, place):
+    logs = [write_read_log(tmp_path / f"{index}_lat.log", index * 4096 * 10**9, mean, swing_us)
+            for index, mean in enumerate(means_us) if mean]
+    code = 3 if state == "inconclusive" else 0
+    finding = sgsmr.json("analyze", *logs, code=code)["findings"]["cache_location"]
+    assert (finding["state"], finding.get("value")) == (state, place)
+    assert "Fragmented reads" in sgsmr.run("analyze", *logs, code=code).stdout
