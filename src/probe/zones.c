@@ -19,7 +19,9 @@
 #define OWN_BLOCK_BYTES MIB
 #define OWN_SAMPLING_SECONDS 120
 #define OWN_TOTAL_SECONDS 160
-#define RECHECK_ROUNDS 2
+#define RECHECK_ROUNDS 3
+/* In a longer sample, a background task of the drive is no dip. */
+#define RECHECK_LENGTHENING 3
 /* A longer run stores each sample's rate in place of its commands. */
 #define MOST_RECORDED_COMMANDS 1000000
 #define TYPICAL_RATE 150e6
@@ -130,6 +132,7 @@ struct zones_run {
 	struct session *session;
 	const struct zones_settings *settings;
 	struct layout layout;
+	double sample_seconds; /* 0 for no limit */
 };
 
 static bool out_of_time(const struct zones_run *run, double seconds)
@@ -149,7 +152,7 @@ static int take_sample(const struct zones_run *run, uint64_t offset_bytes, struc
 	    .n_blocks = layout->sample_bytes / drive_block,
 	    .chunk_blocks = settings->block_bytes / drive_block,
 	    .depth = (unsigned)settings->depth,
-	    .most_seconds = layout->own ? own_sample_seconds(settings) : 0,
+	    .most_seconds = run->sample_seconds,
 	    .write = settings->write,
 	    .unrecorded = n_commands > MOST_RECORDED_COMMANDS,
 	};
@@ -199,6 +202,7 @@ static int run_zones(struct session *session, const void *context, struct error 
 	struct zones_run run = {session, settings, lay_out(settings)};
 	uint64_t count = run.layout.n_samples;
 
+	run.sample_seconds = run.layout.own ? own_sample_seconds(settings) : 0;
 	observe_medium(session);
 	if (session_checkpoint(session, err))
 		return -1;
@@ -209,6 +213,7 @@ static int run_zones(struct session *session, const void *context, struct error 
 		if (take_sample(&run, sample_offset(settings, &run.layout, index), err))
 			return -1;
 	}
+	run.sample_seconds *= settings->write ? 1 : RECHECK_LENGTHENING;
 	for (int round = 0; round < RECHECK_ROUNDS; round++)
 		if (recheck_dips(&run, err))
 			return -1;

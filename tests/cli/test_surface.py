@@ -124,7 +124,7 @@ def test_a_path_that_hides_capacity_gives_no_pass(sgsmr):
 @pytest.mark.parametrize("flags", [[], ["--write"]])
 def test_a_crawling_drive_stops_early(sgsmr, flags):
     result = sgsmr.json("surface", "sim:cmr,speed=0.01", "--min-rate", "10MB", *flags, code=1)
-    assert "below the floor of 10.0 MB/s" in result["reasons"][0] and result["drive_seconds"] < 300
+    assert "below the floor of 10 MB/s" in result["reasons"][0] and result["drive_seconds"] < 300
 
 
 def test_a_failed_pass_goes_on_where_it_stopped(sgsmr):
