@@ -21,7 +21,7 @@ static double random_iops(const char *spec, unsigned depth)
 		drive->ops->submit(drive, command);
 	}
 	assert_null(drive->ops->reap(drive));
-	double iops = N_READS / rig_now(drive);
+	double iops = (double)N_READS / rig_now(drive);
 	rig_close(drive);
 	return iops;
 }
@@ -30,7 +30,7 @@ static double random_iops(const char *spec, unsigned depth)
 static double read_rate(const char *spec, double share)
 {
 	struct transport *drive = rig_open("%s", spec);
-	uint64_t lba = (uint64_t)(share * (double)(sim_truth(drive).n_blocks - BLOCKS(40 * MIB)));
+	uint64_t last = sim_truth(drive).n_blocks - BLOCKS(40 * MIB), lba = (uint64_t)(share * (double)last);
 
 	rig_read(drive, lba, BLOCKS(8 * MIB));
 	double rate = 32.0 * MIB / rig_read(drive, lba + BLOCKS(8 * MIB), BLOCKS(32 * MIB));
