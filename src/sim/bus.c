@@ -12,6 +12,8 @@
 #define TABLE_BYTES (SEATS * sizeof(uint64_t))
 /* A drive that has moved nothing for this long, in real time, has left the link to the others. */
 #define QUIET_NS (200 * NS_PER_MS)
+/* A rest shorter than this was no wait for a turn. */
+#define BRIEF_REST_NS NS_PER_MS
 
 /* A seat is a lock on one byte, so that a killed process gives it up. */
 static int take_seat(struct bus *bus, const char *path, struct error *err)
@@ -53,7 +55,7 @@ void bus_leave(struct bus *bus)
 {
 	if (!bus->last_busy_ns)
 		return;
-	bus_rest(bus);
+	bus->last_busy_ns[bus->seat] = 0;
 	munmap((void *)bus->last_busy_ns, TABLE_BYTES);
 	close(bus->fd);
 }
@@ -62,8 +64,10 @@ unsigned bus_use(struct bus *bus, uint64_t real_ns)
 {
 	unsigned n_busy = 1;
 
-	if (real_ns - bus->last_busy_ns[bus->seat] > QUIET_NS)
+	if (real_ns - bus->last_busy_ns[bus->seat] > (bus->rested ? BRIEF_REST_NS : QUIET_NS))
 		bus->busy_since_ns = real_ns;
+	bus->rested = false;
+	bus->transferring = true;
 	bus->last_busy_ns[bus->seat] = real_ns;
 	/* One that finished before this drive began took its turn, and is not in the way. */
 	for (unsigned seat = 0; seat < SEATS; seat++) {
@@ -74,8 +78,13 @@ unsigned bus_use(struct bus *bus, uint64_t real_ns)
 	return n_busy;
 }
 
+void bus_finish(struct bus *bus, uint64_t real_ns)
+{
+	bus->last_busy_ns[bus->seat] = real_ns;
+	bus->transferring = false;
+}
+
 void bus_rest(struct bus *bus)
 {
-	if (bus->last_busy_ns)
-		bus->last_busy_ns[bus->seat] = 0;
+	bus->rested = true;
 }

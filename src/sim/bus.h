@@ -1,6 +1,7 @@
 /* A link that simulated drives share, also across processes, through a small mapped file. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -10,11 +11,14 @@ struct bus {
 	int fd;
 	unsigned seat;
 	uint64_t busy_since_ns;
+	bool transferring, rested;
 };
 
 MUST_CHECK int bus_join(struct bus *bus, const char *name, struct error *err);
 void bus_leave(struct bus *bus);
 /* Notes a large transfer, and returns how many drives are making them, this one included. */
 unsigned bus_use(struct bus *bus, uint64_t real_ns);
-/* This drive's spell of large transfers is over. */
+/* The transfer that bus_use() noted has ended. */
+void bus_finish(struct bus *bus, uint64_t real_ns);
+/* This drive's spell of large transfers may be over. */
 void bus_rest(struct bus *bus);

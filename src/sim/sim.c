@@ -124,6 +124,8 @@ static struct command *sim_reap(struct transport *transport)
 	        (--unit->n_queued - index) * sizeof request);
 	advance_clock(unit, ns_from_seconds(unit_serve(unit, &request)));
 	request.command->done_ns = unit->now_ns;
+	if (unit->bus.transferring)
+		bus_finish(&unit->bus, unit_real_ns());
 	/* A drive that cannot keep what it was given has failed. */
 	if (!keep_state(unit))
 		request.command->reply.os_error = EIO;
@@ -249,7 +251,8 @@ static int unit_init(struct unit *unit, const char *text, struct error *err)
 	};
 	text_format(transport->name, sizeof transport->name, "sim:%s", text);
 	if (spec->bus_name)
-		text_format(transport->shared_link, sizeof transport->shared_link, "sim:%s", spec->bus_name);
+		text_format(transport->shared_link, sizeof transport->shared_link, "sim:%s",
+		            spec->bus_name);
 	/* Now is the time to learn that the file cannot be written. */
 	return spec->state_path ? state_save(unit, err) : 0;
 }

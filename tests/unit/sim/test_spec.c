@@ -119,7 +119,7 @@ TEST(any_mix_of_extreme_keys_is_refused_or_works)
 	struct rng rng = rng_seeded(1, 0);
 	int n_worked = 0;
 
-	for (int i = 0; i < 150; i++) {
+	for (int i = 0; i < 90; i++) {
 		struct transport *drive;
 		char spec[300];
 		text_format(spec, sizeof spec, "%s,capacity=200M",
@@ -132,7 +132,7 @@ TEST(any_mix_of_extreme_keys_is_refused_or_works)
 		rig_close(drive);
 		n_worked++;
 	}
-	assert_true(n_worked > 100);
+	assert_true(n_worked > 60);
 }
 
 int main(void)

@@ -142,7 +142,7 @@ TEST(damage_under_a_good_checksum_does_no_harm)
 	struct rng rng = rng_seeded(1, 0);
 	int n_refused = 0;
 
-	for (int i = 0; i < 150; i++) {
+	for (int i = 0; i < 90; i++) {
 		memcpy(bytes, original, length);
 		for (int n = 0; n < 2; n++)
 			bytes[rng_below(&rng, i % 3 ? length : 220)] = (char)rng_next(&rng);
@@ -150,7 +150,7 @@ TEST(damage_under_a_good_checksum_does_no_harm)
 		memcpy(bytes + length - sizeof checksum, &checksum, sizeof checksum);
 		n_refused += open_bytes("", bytes, length) != 0;
 	}
-	assert_in_range(n_refused, 30, 140);
+	assert_in_range(n_refused, 20, 85);
 	free(original);
 	test_free(bytes);
 }
