@@ -40,7 +40,7 @@ def poked(changes, summed=False):
     return change
 
 
-@pytest.mark.parametrize("model", ["ST8000AS0002", "WD6000HLHX", "WD3000GLFS", "cmr", "ssd", "sas", "host-managed"])
+@pytest.mark.parametrize("model", ["ST8000AS0002", "WD6000HLHX", "WD3000GLFS", "cmr", "ssd", "sas", "sas,block=520", "cmr,block=4096", "host-managed"])
 def test_a_sound_drive_passes_without_remark(sgsmr, model):
     health = sgsmr.json("health", f"sim:{model}")
     assert list(health)[:6] == ["schema", "kind", "simulated", "verdict", "summary", "reasons"]

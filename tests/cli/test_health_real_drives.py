@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from support.program import SHARED
-from support.smartctl import disagreements, leaves
+from support.smartctl import disagreements, leaves, smartctl
 
 FOLDERS = sorted(path.parent.name for path in SHARED.glob("drives/*/expected.json"))
 IDENTITY = re.compile(r"(scsi_)?model_name|scsi_revision|serial_number|wwn\.|firmware_version|user_capacity\.|\w+_block_size|rotation_rate")
@@ -69,3 +69,23 @@ def test_impossible_hours_and_vendor_data_are_not_copied(sgsmr, shared, name):
     health = sgsmr.json("health", f"dump:{shared}/drives/{name}")
     assert "power_on_time" not in health and health["counters"] == {"reallocated": 0}
     assert any("impossible" in reason for reason in health["reasons"])
+
+
+@pytest.mark.parametrize("name", ["Micron_5200_MTFDDAK7T6TDC", "Patriot_Burst", "SEAGATE_ST300MM0006"])
+def test_an_anonymized_capture_keeps_all_but_the_name(sgsmr, shared, name):
+    real = sgsmr.json("health", f"dump:{shared}/drives/{name}", code=JUDGED)
+    sgsmr.run("capture", f"dump:{shared}/drives/{name}", "--out", "saved", "--anonymize")
+    assert disagreements(sgsmr.json("health", "dump:saved", code=JUDGED), real).keys() - {"wwn.id"} == {"serial_number"}
+    stem = real["serial_number"][:8].encode()
+    for path in (sgsmr.folder / "saved").iterdir():
+        data = path.read_bytes()
+        assert stem not in data and stem not in bytes(data[i ^ 1] for i in range(len(data) & ~1))
+
+
+def test_another_replayer_serves_our_captures(sgsmr, replayer):
+    sgsmr.run("capture", "sim:ST8000AS0002,crc=5", "--out", "saved")
+    (sgsmr.folder / "disk").touch()
+    env = {"LD_PRELOAD": str(replayer), "SG_REPLAY_DEV": "disk", "SG_REPLAY_DIR": "saved"}
+    ours, theirs = sgsmr.json("health", "dump:saved"), smartctl("-d", "sat", "disk", env=env, cwd=sgsmr.folder)
+    assert {"ata_sct_temperature_history", "sata_phy_event_counters", "ata_device_statistics"} <= theirs.keys()
+    assert not disagreements(ours, theirs)

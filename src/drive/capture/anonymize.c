@@ -100,23 +100,20 @@ static bool is_vpd(const struct saved_reply *reply, uint8_t page)
 	return text_equal(reply->name.s, reply_name(REPLY_VPD, page).s);
 }
 
-/* NULL for a reply that holds no IDENTIFY data. */
-static uint8_t *identify_within(const struct saved_reply *reply)
+static bool find_identify(const struct saved_reply *reply, size_t *offset)
 {
-	if (text_equal(reply->name.s, REPLY_IDENTIFY) && reply->length >= ATA_PAGE_BYTES)
-		return reply->bytes;
-	if (is_vpd(reply, VPD_PAGE_ATA) && reply->length >= VPD_ATA_PAGE_BYTES)
-		return reply->bytes + VPD_ATA_IDENTIFY_OFFSET;
-	return NULL;
+	*offset = is_vpd(reply, VPD_PAGE_ATA) ? VPD_ATA_IDENTIFY_OFFSET : 0;
+	return (*offset || text_equal(reply->name.s, REPLY_IDENTIFY)) &&
+	       reply->length >= *offset + ATA_PAGE_BYTES;
 }
 
 static void scrub_fields(struct saved_reply *reply, const struct pseudonym *pseudonym)
 {
 	const size_t farm_identity = (size_t)FARM_DRIVE_PAGE * ATA_PAGE_BYTES + FARM_IDENTITY_OFFSET;
-	uint8_t *identify = identify_within(reply);
+	size_t identify;
 
-	if (identify)
-		scrub_identify(identify, pseudonym);
+	if (find_identify(reply, &identify))
+		scrub_identify(reply->bytes + identify, pseudonym);
 	else if (is_vpd(reply, VPD_PAGE_ATA))
 		reply->length = MIN(reply->length, VPD_ATA_IDENTIFY_OFFSET);
 	else if (is_vpd(reply, VPD_PAGE_SERIAL) && reply->length > VPD_HEADER_BYTES)
@@ -188,10 +185,11 @@ static size_t first_summed_page(const struct saved_reply *reply)
 {
 	static const uint8_t logs[] = {ATA_LOG_ERRORS, ATA_LOG_ERRORS_EXT, ATA_LOG_SELF_TESTS,
 	                               ATA_LOG_SELF_TESTS_EXT, ATA_LOG_PHY_EVENTS};
-	const uint8_t *identify = identify_within(reply);
+	size_t identify;
 
-	if (identify && identify[ATA_PAGE_BYTES - 2] == CHECKSUM_MARK)
-		return (size_t)(identify - reply->bytes);
+	if (find_identify(reply, &identify) &&
+	    reply->bytes[identify + ATA_PAGE_BYTES - 2] == CHECKSUM_MARK)
+		return identify;
 	for (size_t i = 0; i < COUNT_OF(logs); i++)
 		if (text_equal(reply->name.s, reply_name(REPLY_ATA_LOG, logs[i]).s))
 			return 0;
