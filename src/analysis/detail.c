@@ -26,14 +26,12 @@ struct run {
 
 struct curve {
 	struct thinner thinner;
-	struct node rows;
-	const char *x_key, *y_key;
+	struct node numbers;
 };
 
-static struct curve curve_start(struct node rows, const char *x_key, const char *y_key,
-                                double slice_width)
+static struct curve curve_start(struct node numbers, double slice_width)
 {
-	return (struct curve){{.slice_width = slice_width}, rows, x_key, y_key};
+	return (struct curve){{.slice_width = slice_width}, numbers};
 }
 
 /* NULL ends the curve. */
@@ -43,9 +41,8 @@ static void curve_add(struct curve *curve, const struct xy *point)
 	size_t count = thinner_feed(&curve->thinner, point, kept);
 
 	for (size_t i = 0; i < count; i++) {
-		struct node row = node_object(curve->rows, NULL);
-		node_set_real(row, curve->x_key, kept[i].x);
-		node_set_real(row, curve->y_key, kept[i].y);
+		node_set_real(curve->numbers, NULL, kept[i].x);
+		node_set_real(curve->numbers, NULL, kept[i].y);
 	}
 }
 
@@ -106,11 +103,9 @@ static double smoothed_rate(struct smoother *smoother, size_t index, double rate
 
 static void add_rates(const struct run *run, bool by_time, struct node out)
 {
-	const char *key = by_time ? "seconds" : "bytes";
 	double length = by_time ? run->whole.seconds : run->whole.bytes, x = 0;
-	struct curve raw = curve_start(node_array(out, "raw"), key, "rate", length / RAW_SLICES);
-	struct curve smooth =
-	    curve_start(node_array(out, "smooth"), key, "rate", length / SMOOTH_SLICES);
+	struct curve raw = curve_start(node_array(out, "raw"), length / RAW_SLICES);
+	struct curve smooth = curve_start(node_array(out, "smooth"), length / SMOOTH_SLICES);
 	struct smoother smoother = {run};
 
 	for (size_t i = 0; i < run->series.count; i++) {
@@ -160,8 +155,7 @@ static void add_histogram(const struct run *run, size_t from, size_t to, struct 
 
 static void add_close_up(const struct run *run, size_t from, size_t to, struct node out)
 {
-	struct curve raw =
-	    curve_start(node_array(out, "raw"), "chunk", "seconds", (double)(to - from) / RAW_SLICES);
+	struct curve raw = curve_start(node_array(out, "raw"), (double)(to - from) / RAW_SLICES);
 
 	for (size_t i = from; i < to; i++)
 		curve_add(&raw, &(struct xy){(double)i, run->series.chunks[i].seconds});

@@ -87,7 +87,7 @@ MUST_CHECK int page_open(const struct page_backend *backend, FILE *out, struct p
 
 static inline size_t grid_rows(const struct grid *grid)
 {
-	return grid->n_cells / grid->n_columns;
+	return grid->n_columns ? grid->n_cells / grid->n_columns : 0;
 }
 
 static inline const struct cell *grid_row(const struct grid *grid, size_t row)

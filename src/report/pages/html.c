@@ -8,6 +8,8 @@
 
 /* A table cell of more characters than this is a sentence, which needs a wide column. */
 enum { LONG_CELL = 40 };
+/* Beside a sentence, a phone has room for no more columns than this. */
+enum { PHONE_COLUMNS = 3 };
 
 /* Messages put commands between backticks. */
 static void put_sentence(FILE *out, const char *text)
@@ -149,10 +151,10 @@ static void put_figure(FILE *out, const struct cell *row)
 	put_between(out, "</dd><dd class=\"aside\">", row[FIGURE_WHY].text, "</dd></div>\n");
 }
 
-static bool holds_sentences(const struct grid *grid)
+static bool is_wordy(const struct grid *grid)
 {
 	for (size_t i = 0; i < grid->n_cells; i++)
-		if (strlen(grid->cells[i].text) > LONG_CELL)
+		if (strlen(grid->cells[i].text) > LONG_CELL && grid->n_columns > PHONE_COLUMNS)
 			return true;
 	return false;
 }
@@ -160,7 +162,7 @@ static bool holds_sentences(const struct grid *grid)
 /* On a phone, a table of sentences becomes a list whose cells name their columns. */
 static void put_table(FILE *out, const struct grid *grid)
 {
-	bool wordy = holds_sentences(grid);
+	bool wordy = is_wordy(grid);
 
 	fprintf(out, "<div class=\"scroll\"><table%s>\n<thead>", wordy ? " class=\"wordy\"" : "");
 	for (size_t row = 0; row < grid_rows(grid); row++) {

@@ -69,7 +69,7 @@ const char html_style[] =
     ".wordy thead,.wordy td:empty{display:none}.wordy,.wordy tbody{display:block;font-size:.9rem}"
     ".wordy tr{display:flex;flex-wrap:wrap;padding:.4rem 0;border-top:1px solid var(--line)}"
     ".wordy td{min-width:0;padding:0 .8rem 0 0;border:0;text-align:left}"
-    ".wordy td.long{width:100%;min-width:0}"
+    "td.long{min-width:0}.wordy td.long{width:100%}"
     ".wordy td::before{content:attr(data-column) ' ';color:var(--soft)}"
     ".spare{display:none}}\n"
     "@media print{body{max-width:none;padding:0;background:none;font-size:10pt}"

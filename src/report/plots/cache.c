@@ -10,27 +10,33 @@
 /* A longer list may have been cut, and its marks would run together on a terminal. */
 #define MOST_LISTED_STALLS 30
 
+static void add_curve(struct chart *chart, struct node numbers)
+{
+	for (size_t i = 0; i + 1 < node_count(numbers); i += 2)
+		chart_point(chart, node_real(node_at(numbers, i), NULL, NAN),
+		            node_real(node_at(numbers, i + 1), NULL, NAN));
+}
+
 static void choose_rate_spacing(struct chart *chart, struct node result, struct node raw)
 {
 	double before = finding_value(result, "rate_before");
 	double highest = before, lowest = fmin(before, finding_value(result, "rate_after"));
 
-	node_each (row, raw)
-		highest = fmax(highest, node_real(row.value, "rate", NAN));
+	for (size_t i = 1; i < node_count(raw); i += 2)
+		highest = fmax(highest, node_real(node_at(raw, i), NULL, NAN));
 	if (highest > WIDEST_LINEAR_RATIO * lowest)
 		chart->y.spacing = SPACING_DECADES;
 }
 
-static void draw_rates(struct chart *chart, const struct layer *layer, struct node rates,
-                       const char *x_key)
+static void draw_rates(struct chart *chart, const struct layer *layer, struct node rates)
 {
 	struct node raw = node_get(layer->name ? (struct node){0} : rates, "raw");
 
 	choose_rate_spacing(chart, layer->result, raw);
 	chart_series(chart, SERIES_RAW, PEN_FAINT, "raw");
-	chart_rows(chart, raw, x_key, "rate");
+	add_curve(chart, raw);
 	layer_series(chart, layer, SERIES_LINE, "smoothed");
-	chart_rows(chart, node_get(rates, "smooth"), x_key, "rate");
+	add_curve(chart, node_get(rates, "smooth"));
 }
 
 /* A chart that stands alone must say what was written. */
@@ -53,7 +59,7 @@ static void draw_throughput(struct chart *chart, const struct layer *layer)
 	double cliff = finding_value(result, "cache_bytes");
 
 	if (node_has(detail, "by_bytes")) {
-		draw_rates(chart, layer, node_get(detail, "by_bytes"), "bytes");
+		draw_rates(chart, layer, node_get(detail, "by_bytes"));
 		text_copy(chart->caption, sizeof chart->caption, node_text(detail, "smoothing", ""));
 	} else {
 		choose_rate_spacing(chart, result, (struct node){0});
@@ -91,7 +97,7 @@ static void draw_timeline(struct chart *chart, const struct layer *layer)
 {
 	double cliff = node_real(layer->result, "detail.cliff_seconds", NAN);
 
-	draw_rates(chart, layer, node_get(layer->result, "detail.by_time"), "seconds");
+	draw_rates(chart, layer, node_get(layer->result, "detail.by_time"));
 	chart_event(chart, cliff, "cliff after", duration_text(cliff).s);
 }
 
@@ -110,7 +116,7 @@ static void draw_stalls(struct chart *chart, const struct layer *layer)
 	struct node close_up = node_get(layer->result, "detail.close_up");
 
 	chart_series(chart, SERIES_LINE, 0, "each chunk");
-	chart_rows(chart, node_get(close_up, "raw"), "chunk", "seconds");
+	add_curve(chart, node_get(close_up, "raw"));
 	chart_series(chart, SERIES_TICKS, PEN_WARNING, "stall (period: %s chunks)",
 	             number_text(finding_value(layer->result, "journal_period")).s);
 	chart_rows(chart, node_get(close_up, "stalls"), "chunk", "chunk");

@@ -41,14 +41,20 @@ static struct tree *detail_of_run(double ema_alpha, bool has_cliff)
 	return tree;
 }
 
+/* The x of the point whose y the cursor is on; NAN while it is on an x. */
+static double x_of(struct node_cursor number)
+{
+	return number.index % 2 ? node_real(node_at(number.parent, number.index - 1), NULL, NAN) : NAN;
+}
+
 /* Where the smoothed rate last stands above the middle between the two rates. */
 static double last_fast_bytes(struct tree *tree)
 {
 	double bytes = NAN;
 
 	node_each (row, node_get(tree_root(tree), "detail.by_bytes.smooth"))
-		if (node_real(row.value, "rate", 0) > 55e6)
-			bytes = node_real(row.value, "bytes", NAN);
+		if (row.index % 2 && node_real(row.value, NULL, 0) > 55e6)
+			bytes = x_of(row);
 	return bytes;
 }
 
@@ -57,8 +63,10 @@ TEST(the_default_smoothing_has_no_lag_and_the_classic_one_has)
 	struct tree *centred = detail_of_run(0, true), *classic = detail_of_run(0.001, true);
 
 	node_each (row, node_get(tree_root(centred), "detail.by_bytes.smooth")) {
-		bool before = node_real(row.value, "bytes", NAN) < CLIFF * 1e6;
-		assert_near(node_real(row.value, "rate", NAN), before ? 90e6 : 10e6, before ? 0.06 : 1e-6);
+		bool before = x_of(row) < CLIFF * 1e6;
+		if (row.index % 2)
+			assert_near(node_real(row.value, NULL, NAN), before ? 90e6 : 10e6,
+			            before ? 0.06 : 1e-6);
 	}
 	/* An average of weight 0.001 takes ln 2 / 0.001 chunks to go half way. */
 	assert_near(last_fast_bytes(classic) - CLIFF * 1e6, 693e6, 0.15);
@@ -76,9 +84,9 @@ TEST(only_stalls_that_came_are_marked_and_thinning_keeps_them)
 	node_each (stall, node_get(detail, "stalls"))
 		assert_int_equal((uint64_t)(node_real(stall.value, "bytes", 0) / 1e6) % PERIOD,
 		                 FIRST_STALL);
-	assert_in_range(node_count(node_get(detail, "by_bytes.raw")), 700, 1500);
+	assert_in_range(node_count(node_get(detail, "by_bytes.raw")) / 2, 700, 1500);
 	node_each (row, node_get(detail, "by_bytes.raw"))
-		dips += node_real(row.value, "rate", NAN) < 4e6;
+		dips += row.index % 2 && node_real(row.value, NULL, NAN) < 4e6;
 	assert_int_equal(dips, CLIFF / PERIOD - 1);
 	assert_int_equal(node_count(node_get(detail, "close_up.stalls")), 6);
 	tree_free(tree);
