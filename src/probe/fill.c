@@ -4,7 +4,7 @@
 
 /* Analysis interrupts the writes, so it is asked only when the time has grown by these factors. */
 #define LOOK_GROWTH_WHEN_SLOWER 1.1
-#define LOOK_GROWTH_OTHERWISE 2.0
+#define LOOK_GROWTH_OTHERWISE 1.5
 #define SLOWER_SHARE 0.7
 #define FIRST_LOOK_SECONDS 10.0
 
@@ -78,8 +78,7 @@ static void consider_looking(struct filling *filling)
 	double recent_rate = (bytes - filling->window_bytes) / (seconds - filling->window_seconds);
 
 	filling->look_now |= recent_rate < SLOWER_SHARE * bytes / seconds ||
-	                     seconds >= MAX(filling->looked_seconds * LOOK_GROWTH_OTHERWISE,
-	                                    CONFIRMING_SLOW_START_SECONDS);
+	                     seconds >= filling->looked_seconds * LOOK_GROWTH_OTHERWISE;
 	filling->window_seconds = seconds;
 	filling->window_bytes = bytes;
 }

@@ -16,7 +16,14 @@
 #define SHORTEST_SHARP_SIDE_SECONDS 30.0
 #define SHARP_WINDOW_DIVISOR 8
 #define LEAST_BUFFER_DROP 1.3
+#define CLEAR_DROP 3.0
+#define DEEP_DROP 10.0
 #define SHORTEST_SLOW_SECONDS 2.0
+#define NOISE_SECONDS 15.0
+/* The sides are parted when the slow one's quicker chunks are slower than the other's slower ones.
+ */
+#define PARTING_SHARE 0.25
+#define LEAST_PARTING 1.5
 #define FEWEST_SLOW_CHUNKS 6
 #define FEWEST_SLOW_PARTS 3
 /* An earlier drop is the cliff only if a fair share of the bytes came before it. */
@@ -66,11 +73,27 @@ static bool is_step(const struct chunk_series *series, const struct split *split
 	           stretch_rate(series_capped(series, split->at, split->at + window, split->pace_cap));
 }
 
+/*
+ * A busy host can halve or quarter a rate for some seconds, by delaying a part of the commands.
+ * So the smaller a drop is, the longer it must last, or the more of the chunks it must slow.
+ */
+static bool outlasts_noise(const struct chunk_series *series, const struct split *split)
+{
+	bool parted =
+	    series_quantile(series, split->at, split->to, PARTING_SHARE) >
+	    LEAST_PARTING * series_quantile(series, split->from, split->at, 1 - PARTING_SHARE);
+
+	if (split->drop >= DEEP_DROP || (split->drop >= CLEAR_DROP && parted))
+		return split->after.seconds >= SHORTEST_SLOW_SECONDS;
+	return split->after.seconds >= NOISE_SECONDS &&
+	       (parted || split->drop >= CLEAR_DROP || split->before.seconds >= NOISE_SECONDS);
+}
+
 static bool is_lasting(const struct chunk_series *series, const struct split *split)
 {
 	return (split->drop >= LEAST_DROP || is_step(series, split, LEAST_SHARP_DROP)) &&
-	       split->after.n_timed >= FEWEST_SLOW_CHUNKS &&
-	       split->after.seconds >= SHORTEST_SLOW_SECONDS && stays_slow(series, split);
+	       split->after.n_timed >= FEWEST_SLOW_CHUNKS && outlasts_noise(series, split) &&
+	       stays_slow(series, split);
 }
 
 static bool is_head(const struct chunk_series *series, const struct split *split,

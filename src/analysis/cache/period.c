@@ -13,6 +13,7 @@
 #define GAP_TOLERANCE 0.08
 #define FEW_GAPS_TOLERANCE 0.01
 #define GAPS_FOR_TOLERANCE 8
+#define SAME_PERIOD_SHARE 0.2
 #define REGULAR_SHARE 0.7
 #define COVERED_SHARE 0.6
 
@@ -59,25 +60,38 @@ static size_t typical_gap(const struct stalls *stalls)
 	return (size_t)gaps[i];
 }
 
-/* Follows each stall to the one a period later, stepping over unrelated ones between them. */
+static size_t distance(size_t a, size_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+/* Follows each stall to the one nearest a period later, stepping over unrelated ones. */
 static struct period follow_gap(const struct stalls *stalls, size_t gap, size_t slack)
 {
-	struct period period = {.chunks = gap, .low = gap, .high = gap};
-	double added[MOST_STALLS];
-	size_t next = 0;
+	struct period period = {.low = SIZE_MAX};
+	double added[MOST_STALLS], gaps[MOST_STALLS];
+	size_t next = 0, n_gaps = 0;
 
 	for (size_t i = 0; i < stalls->count; i++) {
-		while (next < stalls->count && stalls->at[next] + slack < stalls->at[i] + gap)
+		size_t due = stalls->at[i] + gap;
+
+		while (next + 1 < stalls->count &&
+		       distance(stalls->at[next + 1], due) < distance(stalls->at[next], due))
 			next++;
-		if (next == stalls->count || stalls->at[next] > stalls->at[i] + gap + slack)
+		if (distance(stalls->at[next], due) > slack)
 			continue;
-		if (!period.n_stalls)
+		if (!n_gaps)
 			period.first = stalls->at[i];
-		added[period.n_stalls++] = stalls->added_seconds[i];
 		period.low = MIN(period.low, stalls->at[next] - stalls->at[i]);
 		period.high = MAX(period.high, stalls->at[next] - stalls->at[i]);
+		added[n_gaps] = stalls->added_seconds[i];
+		gaps[n_gaps++] = (double)(stalls->at[next] - stalls->at[i]);
 	}
-	period.stall_seconds = stats_median(added, period.n_stalls++);
+	/* `gap` is one of the gaps, so at least one was followed. */
+	stats_sort(gaps, n_gaps);
+	period.chunks = n_gaps ? (size_t)gaps[(n_gaps - 1) / 2] : gap;
+	period.stall_seconds = stats_median(added, n_gaps);
+	period.n_stalls = n_gaps + 1;
 	return period;
 }
 
@@ -104,6 +118,18 @@ static double cost_per_chunk(const struct period *period)
 	return period->chunks ? period->stall_seconds / (double)period->chunks : 0;
 }
 
+/* A low threshold may see the same stalls as a higher one, blurred by unrelated ones. */
+static bool is_better(const struct period *period, const struct period *best)
+{
+	double cost = cost_per_chunk(period), best_cost = cost_per_chunk(best);
+
+	if (period->certain != best->certain)
+		return period->certain;
+	if (cost > 0 && distance(period->chunks, best->chunks) <= SAME_PERIOD_SHARE * best->chunks)
+		return period->high - period->low < best->high - best->low;
+	return cost > best_cost;
+}
+
 struct period period_find(const struct chunk_series *series, size_t from, size_t to)
 {
 	double usual = series_quantile(series, from, to, 0.5);
@@ -119,8 +145,7 @@ struct period period_find(const struct chunk_series *series, size_t from, size_t
 		if (stalls.count < 2)
 			return best;
 		struct period period = judge_stalls(&stalls, from);
-		if (period.certain > best.certain ||
-		    (period.certain == best.certain && cost_per_chunk(&period) > cost_per_chunk(&best)))
+		if (is_better(&period, &best))
 			best = period;
 		threshold *= THRESHOLD_STEP;
 	}

@@ -38,7 +38,7 @@ TEST(any_step_is_found_within_its_interval_despite_lone_stalls)
 		stall_every(period, rng_below(&rng, period), 0.1F);
 		for (int i = 0; i < 2; i++)
 			chunks[rng_below(&rng, at - 100)].seconds += 60;
-		add(100 + rng_below(&rng, 500), MIB, 0.06 * pow(30, rng_uniform(&rng)), 0.5);
+		add(100 + rng_below(&rng, 500), MIB, 0.08 * pow(30, rng_uniform(&rng)), 0.5);
 		struct cliff cliff = cliff_find(&series, &synced);
 
 		assert_int_equal(cliff.kind, CLIFF_LASTING);
@@ -125,6 +125,18 @@ TEST(neighbouring_slow_chunks_are_one_stall)
 	assert_near(period.stall_seconds, 0.9, 0.02);
 }
 
+TEST(frequent_unrelated_stalls_do_not_shorten_the_period)
+{
+	for (uint64_t seed = 0; seed < 30; seed++) {
+		start(seed);
+		add(20000, MIB, 0.015, 0.1);
+		stall_every(250, 249, 0.45F);
+		for (int i = 0; i < 40; i++)
+			chunks[rng_below(&rng, series.count)].seconds += 0.1F;
+		assert_int_equal(period_find(&series, 0, series.count).chunks, 250);
+	}
+}
+
 TEST(two_stalls_show_a_period_only_in_step_with_the_start)
 {
 	start(1);
@@ -195,6 +207,20 @@ TEST(a_small_sharp_step_is_a_cliff_and_the_slope_of_zones_is_not)
 	assert_int_equal(cliff_find(&series, &synced).kind, CLIFF_NONE);
 }
 
+TEST(a_host_that_is_busy_for_some_seconds_makes_no_cliff)
+{
+	for (int factor = 2; factor < 8; factor++) {
+		start(1);
+		add(300, MIB, 0.004, 0.4);
+		for (int i = 0; i < 100; i++) {
+			add(2, MIB, 0.004, 0.4);
+			add(1, MIB, 0.004 * (3 * factor - 2), 0.4);
+		}
+		struct cliff cliff = cliff_find(&series, &synced);
+		assert_false(cliff_came(&cliff));
+	}
+}
+
 TEST(untimed_chunks_count_for_their_bytes_alone)
 {
 	start(1);
@@ -259,11 +285,13 @@ int main(void)
 	    cmocka_unit_test(the_first_of_two_drops_is_the_cliff),
 	    cmocka_unit_test(long_periodic_stalls_are_no_cliff),
 	    cmocka_unit_test(neighbouring_slow_chunks_are_one_stall),
+	    cmocka_unit_test(frequent_unrelated_stalls_do_not_shorten_the_period),
 	    cmocka_unit_test(two_stalls_show_a_period_only_in_step_with_the_start),
 	    cmocka_unit_test(the_first_burst_of_long_stalls_marks_a_weak_cliff),
 	    cmocka_unit_test(a_slow_start_is_told_from_a_conventional_drive),
 	    cmocka_unit_test(a_run_that_ends_at_the_cliff_claims_only_what_came_before),
 	    cmocka_unit_test(a_small_sharp_step_is_a_cliff_and_the_slope_of_zones_is_not),
+	    cmocka_unit_test(a_host_that_is_busy_for_some_seconds_makes_no_cliff),
 	    cmocka_unit_test(untimed_chunks_count_for_their_bytes_alone),
 	    cmocka_unit_test(degenerate_series_have_no_cliff),
 	    cmocka_unit_test(queued_commands_share_the_time_and_pauses_take_none),
