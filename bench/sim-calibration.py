@@ -79,11 +79,12 @@ def panel(title: str, ticks: dict[float, str], real: Curve, simulated: Curve) ->
     return "".join(parts)
 
 
-def plot(path: Path, real: list[float], simulated: list[float], sweep: list[float]) -> None:
+def plot(path: Path, real: list[float], simulated: list[float], sweep: dict[str, float]) -> None:
     seconds = {float(t): f"{t} s" for t in range(0, int(max(sum(real), sum(simulated))) + 20, 20)}
     spans = {float(i): span for i, span in enumerate(SWEEP) if i % 2 == 0}
     fill = panel("IOPS while filling, 4 KiB writes in 500 GiB", seconds, iops_by_time(real), iops_by_time(simulated))
-    full = panel("IOPS once full, by span", spans, list(enumerate(SWEEP.values())), list(enumerate(sweep)))
+    ours: Curve = [(i, sweep[span]) for i, span in enumerate(SWEEP) if span in sweep]
+    full = panel("IOPS once full, by span", spans, list(enumerate(SWEEP.values())), ours)
     path.write_text(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{2 * WIDTH}" height="{HEIGHT}" '
         f'font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="white"/>'
@@ -102,15 +103,17 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--trace", type=Path, help="fio latency log of the real fill; without it, the sweep alone")
     parser.add_argument("--plot", type=Path, help="SVG file for both pairs; needs --trace")
+    parser.add_argument("--spans", nargs="+", choices=list(SWEEP), default=list(SWEEP), help="default: all")
     arguments = parser.parse_args()
     if arguments.plot and not arguments.trace:
         parser.error("--plot needs --trace")
 
     print(f"{'':<24}{'real':>12}{'simulated':>12}{'ratio':>8}")
-    sweep = [measured_iops(simulate(arguments.build, span, WARM_SECONDS + MEASURED_SECONDS)) for span in SWEEP]
+    seconds = WARM_SECONDS + MEASURED_SECONDS
+    sweep = {span: measured_iops(simulate(arguments.build, span, seconds)) for span in arguments.spans}
     results = [
         compare(f"IOPS in {span}", SWEEP[span], iops, 1 / SWEEP_FACTOR, SWEEP_FACTOR)
-        for span, iops in zip(SWEEP, sweep)
+        for span, iops in sweep.items()
     ]
     if arguments.trace:
         real = read_fio_log(arguments.trace)

@@ -19,5 +19,5 @@ def test_span_sweep_stays_within_a_factor_of_two():
 
 def test_fill_follows_the_real_trace(shared, tmp_path):
     trace = shared / "traces" / "st8000as0002" / "fill-4k-span500g_lat.log.gz"
-    assert "IOPS after the cliff" in calibrate("--trace", trace, "--plot", tmp_path / "pairs.svg")
+    assert "IOPS after the cliff" in calibrate("--trace", trace, "--spans", "4T", "--plot", tmp_path / "pairs.svg")
     assert (tmp_path / "pairs.svg").read_text().count("<polyline") == 4
