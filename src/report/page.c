@@ -54,6 +54,12 @@ int page_close(struct page *page, struct error *err)
 	return 0;
 }
 
+void page_fail(struct page *page, const struct error *failure)
+{
+	if (!page->failure.kind)
+		page->failure = *failure;
+}
+
 static void put_words(struct page *page, struct words words)
 {
 	char text[PAGE_LONGEST_TEXT], tag[PAGE_LONGEST_TEXT];

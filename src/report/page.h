@@ -57,6 +57,9 @@ MUST_CHECK int page_open_svg_files(const char *folder, struct node files, struct
 /* Finishes and frees the page. Fails if anything could not be laid out. */
 MUST_CHECK int page_close(struct page *page, struct error *err);
 
+/* For a view that could not lay something out: page_close() reports the first failure. */
+void page_fail(struct page *page, const struct error *failure);
+
 /* Says that the figures are of a simulated drive, unless this sheet has said so. */
 void page_mark_simulated(struct page *page);
 /* Starts a part that has headings of its own. `anchor`, which links name, may be NULL. */

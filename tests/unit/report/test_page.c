@@ -282,6 +282,16 @@ TEST(forged_tables_are_drawn_within_bounds)
 	}
 }
 
+TEST(the_first_failure_of_a_view_is_reported)
+{
+	struct page *page;
+
+	assert_ok(page_open_text(stdout, &page, &failure));
+	page_fail(page, &(struct error){ERROR_SYSTEM, "first"});
+	page_fail(page, &(struct error){ERROR_USAGE, "second"});
+	assert_error(page_close(page, &failure), ERROR_SYSTEM, "first");
+}
+
 TEST(a_full_disk_is_reported)
 {
 	FILE *full = fopen("/dev/full", "w");
@@ -305,6 +315,7 @@ int main(void)
 	    cmocka_unit_test(text_stays_text_on_every_page),
 	    cmocka_unit_test(a_terminal_chart_puts_values_where_its_axes_say),
 	    cmocka_unit_test(forged_tables_are_drawn_within_bounds),
+	    cmocka_unit_test(the_first_failure_of_a_view_is_reported),
 	    cmocka_unit_test(a_full_disk_is_reported),
 	};
 
