@@ -58,6 +58,8 @@ def test_anonymize_leaves_no_trace(sgsmr, drive):
     sgsmr.run("capture", name, "--out", "plain")
     shown = sgsmr.run("capture", name, "--out", "hidden", "--anonymize", "--json").stdout
     assert traces("plain") and not traces("hidden") and not re.search("ZQ7K|wwn|logical_unit", shown)
+    if "wwn" in identity:
+        assert sgsmr.json("identify", "dump:hidden")["wwn"]["oui"] == identity["wwn"]["oui"]
     plain, hidden = (without(sgsmr.json("health", f"dump:{folder}", code=ANY_VERDICT), "wwn", "logical_unit_id")
                      for folder in ("plain", "hidden"))
     assert hidden.pop("serial_number").startswith("ANON") and hidden == without(plain, "serial_number")

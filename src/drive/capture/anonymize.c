@@ -208,8 +208,8 @@ static void scrub(struct saved_reply *reply, const struct identity *identity,
 
 	for (size_t i = 0; i < n_pages; i++)
 		sums[i] = sum_of(pages + i * ATA_PAGE_BYTES);
-	scrub_copies(reply, identity);
 	scrub_fields(reply, pseudonym);
+	scrub_copies(reply, identity);
 	for (size_t i = 0; i < n_pages; i++)
 		pages[(i + 1) * ATA_PAGE_BYTES - 1] += sums[i] - sum_of(pages + i * ATA_PAGE_BYTES);
 }
