@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/cache/series.h"
 #include "base/stats.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -110,7 +111,6 @@ void bands_describe(const struct evidence *evidence, const struct looks *witness
 	    band.count >= CONVINCING_COMBS && chance <= FAIR_NEIGHBOUR_CHANCE ? FINDING_MEASURED
 	                                                                      : FINDING_LIKELY,
 	    "the mean length of %zu stretches that the drive rewrote in one piece", band.count);
-	finding_set_count(finding, (uint64_t)MIN(band.mean, 0x1p61),
-	                  (uint64_t)MIN(band.mean - margin, 0x1p61),
-	                  (uint64_t)MIN(band.mean + margin, 0x1p62));
+	finding_set_count(finding, whole_bytes(band.mean), whole_bytes(band.mean - margin),
+	                  whole_bytes(band.mean + margin));
 }

@@ -19,8 +19,8 @@ void cliff_figures_add(const struct cliff *cliff, bool clean_start, struct node 
 	                "writes of %s before the cliff%s", size_text(write_bytes).s,
 	                clean_start ? ", from a clean cache" : "; the cache may not have been empty");
 
-	finding_set_count(finding, cliff->at, (uint64_t)(cliff->low_bytes / write_bytes),
-	                  (uint64_t)MIN(ceil(cliff->high_bytes / write_bytes), 0x1p62));
+	finding_set_count(finding, cliff->at, whole_bytes(cliff->low_bytes / write_bytes),
+	                  whole_bytes(ceil(cliff->high_bytes / write_bytes)));
 	node_set_bool(result, "clean_start", clean_start);
 	add_rate(result, "rate_before", "before", cliff->before);
 	add_rate(result, "rate_after", "after", cliff->after);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/analysis.h"
+#include "analysis/cache/series.h"
 #include "base/stats.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -66,7 +67,7 @@ static void list_regions(const struct fragmented_reads *reads, char *text, size_
 	for (size_t i = 0; i < reads->count; i++) {
 		const struct fragmented_read *region = &reads->regions[i];
 		struct node row = node_object(node_array(result, "fragmented_reads"), NULL);
-		node_set_uint(row, "offset", (uint64_t)MIN(region->offset_bytes, 0x1p62));
+		node_set_uint(row, "offset", whole_bytes(region->offset_bytes));
 		node_set_uint(row, "reads", region->count);
 		node_set_real(row, "mean_seconds", region->mean_seconds);
 		text_append(text, size, "%s %s at %s", i ? "," : "", duration_text(region->mean_seconds).s,

@@ -15,12 +15,14 @@
 #define SIGNIFICANT_ERRORS 5
 /* The middle half of rotational waits spans half a turn: 2 ms at 15,000 rpm. */
 #define NARROWEST_TURN_SPREAD_SECONDS 1.2e-3
-#define LARGEST_BUFFER_BYTES (512 * MIB)
+/* And a fifth of them 0.8 ms. */
+#define NARROWEST_TURN_FLOOR_SECONDS 0.6e-3
 
 struct spread {
 	size_t count;
 	double low, median, high; /* quartiles */
 	double mean;
+	double floor; /* what the quickest twentieth take */
 };
 
 static struct spread spread_of(const struct trace *trace, const char *phase)
@@ -30,6 +32,7 @@ static struct spread spread_of(const struct trace *trace, const char *phase)
 	struct spread spread = {count, stats_quantile(seconds, count, 0.25),
 	                        stats_median(seconds, count), stats_quantile(seconds, count, 0.75), 0};
 
+	spread.floor = stats_quantile(seconds, count, 0.05);
 	/* A stall among the reads is no access time. */
 	for (size_t i = 0; i < count; i++)
 		spread.mean += MIN(seconds[i], 3 * spread.high) / (double)count;
@@ -94,12 +97,14 @@ static uint64_t bytes_written(const struct trace *trace)
 /* Reads that are slow, but no slower for going far. */
 static void explain_slow_reads(const struct spread *reads, struct platter *platter)
 {
-	bool even = !spreads_like_a_turn(reads);
+	/* Noise adds to a fixed delay and leaves a hard floor; a turn spreads the quick reads too. */
+	bool floored = reads->low - reads->floor < NARROWEST_TURN_FLOOR_SECONDS;
+	bool even = floored || !spreads_like_a_turn(reads);
 
 	platter->kind = even ? PLATTER_NOT_ROTATING : PLATTER_UNKNOWN;
-	platter->certain = even;
+	platter->certain = !spreads_like_a_turn(reads);
 	text_format(platter->why, sizeof platter->why,
-	            even ? "random reads all take about %s, near or far: a fixed delay, with no seek "
+	            even ? "random reads take about %s, near or far: a fixed delay, with no seek "
 	                   "and no rotation"
 	                 : "random reads take about %s, but no longer for going far: a busy or virtual "
 	                   "disk, or one whose addresses are remapped",

@@ -13,6 +13,8 @@
 /* Hardly any command that waits for an arm and a platter ends sooner. */
 #define QUICKEST_ACCESS_SECONDS 1.5e-3
 
+#define LARGEST_BUFFER_BYTES (512 * MIB)
+
 enum platter_kind { PLATTER_UNKNOWN, PLATTER_ROTATING, PLATTER_NOT_ROTATING };
 
 struct platter {
@@ -27,6 +29,13 @@ struct platter {
 };
 
 struct platter platter_examine(const struct evidence *evidence);
+
+/* It rotates, or reading back what is written may yet show that it does. */
+static inline bool platter_possible(const struct platter *platter)
+{
+	return platter->kind == PLATTER_ROTATING ||
+	       (platter->kind == PLATTER_UNKNOWN && platter->instant_reads);
+}
 
 /* How a phase's chunks, sent one at a time, slow with the distance from the one before. */
 struct seek_fit {

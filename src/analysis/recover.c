@@ -15,7 +15,7 @@
 /* Beyond this ratio of its ends, an interval is no more than a hint. */
 #define WIDEST_MEASURED_RATIO 1.5
 
-#define MORE_TIME "run it with a longer --time"
+#define MORE_TIME "it takes a longer --time, or --resume after an interruption"
 
 struct study {
 	const struct evidence *evidence;

@@ -214,11 +214,9 @@ static struct conclusion conclude_early(const struct signs *signs)
 struct conclusion signs_conclude(const struct signs *signs)
 {
 	if (signs->platter.kind == PLATTER_NOT_ROTATING)
-		return (struct conclusion){
-		    signs->platter.certain || signs->durable.placement == PLACEMENT_INSTANT
-		        ? FINDING_MEASURED
-		        : FINDING_LIKELY,
-		    "not-rotating", "a disk whose reads take no seek is no shingled platter"};
+		return (struct conclusion){signs->platter.certain ? FINDING_MEASURED : FINDING_LIKELY,
+		                           "not-rotating",
+		                           "a disk whose reads take no seek is no shingled platter"};
 	if (signs->platter.kind == PLATTER_UNKNOWN)
 		return in_doubt("reads do not show a rotating platter, and nothing else can be shingled");
 	if (signs->pace >= PACE_SLOW)

@@ -29,6 +29,11 @@ uint32_t small_transfer_blocks(const struct drive *drive)
 	return (uint32_t)MAX(MIN(blocks, identity->n_blocks), 1);
 }
 
+uint64_t small_transfer_bytes(const struct drive *drive)
+{
+	return (uint64_t)small_transfer_blocks(drive) * drive_identity(drive)->block_bytes;
+}
+
 uint64_t hop_from(uint64_t last, uint64_t count, struct rng *rng)
 {
 	bool in_first_half = last < count / 2;

@@ -21,5 +21,6 @@ MUST_CHECK int baseline_read_back(struct session *session, double seconds, struc
 void setting_try_on(struct session *session, enum drive_setting setting);
 /* The blocks of the smallest transfer that needs no read-modify-write: 4 KiB on most drives. */
 uint32_t small_transfer_blocks(const struct drive *drive);
+uint64_t small_transfer_bytes(const struct drive *drive);
 /* The next of `count` places after `last`: beside it, at the far end or anywhere, by chance. */
 uint64_t hop_from(uint64_t last, uint64_t count, struct rng *rng);

@@ -18,7 +18,6 @@
 #define MOST_SMALL_WRITES (UINT64_C(1) << 20)
 /* Wider adds little evidence, and every band that is touched adds to the idle time owed. */
 #define WIDEST_EXHAUST_BYTES (2 * TIB)
-#define FLOOD_BYTES (512 * MIB)
 #define EXPECTED_SECONDS 120.0
 
 struct detect_settings {
@@ -34,11 +33,6 @@ static const struct option options[] = {
     {0},
 };
 
-static uint64_t small_bytes(const struct drive *drive)
-{
-	return (uint64_t)small_transfer_blocks(drive) * drive_identity(drive)->block_bytes;
-}
-
 static int plan(void *context, const struct drive *drive, bool consented, struct probe_plan *plan,
                 struct error *err)
 {
@@ -51,8 +45,9 @@ static int plan(void *context, const struct drive *drive, bool consented, struct
 	settings->may_write = consented && !drive_identity(drive)->raid_volume;
 	plan->writes = plan->needs_random_writes = settings->may_write;
 	plan->span_bytes = range.span_bytes;
-	plan->most_bytes = settings->may_write ? 2 * MOST_SMALL_WRITES * small_bytes(drive) + GIB
-	                                       : BASELINE_READS * small_bytes(drive);
+	plan->most_bytes = settings->may_write
+	                       ? 2 * MOST_SMALL_WRITES * small_transfer_bytes(drive) + GIB
+	                       : BASELINE_READS * small_transfer_bytes(drive);
 	plan->expected_seconds =
 	    MIN(settings->time_seconds, settings->may_write ? EXPECTED_SECONDS : BASELINE_SECONDS);
 	return 0;
@@ -90,27 +85,6 @@ static int fill_for(struct detection *detection, struct fill fill, struct error 
 	return fill_run(detection->session, &fill, &cliff, err) ? -1 : take_stock(detection, err);
 }
 
-/* Reads were instant. Unless flushes are too, the drive's buffer is flooded before reading back. */
-static int find_platter(struct detection *detection, struct error *err)
-{
-	uint64_t small = small_bytes(session_drive(detection->session));
-	struct fill flood = {.phase = "flood",
-	                     .chunk_bytes =
-	                         MIN(MIB / small * small + small, detection->range.span_bytes),
-	                     .span_bytes = detection->range.span_bytes,
-	                     .pattern = FILL_SEQUENTIAL,
-	                     .most_bytes = FLOOD_BYTES / small * small + small,
-	                     .most_seconds = allowance(detection, 0.25, SURVEY_SECONDS),
-	                     .progress_from = 0.1,
-	                     .progress_to = 0.15};
-
-	if (detection->signs.durable.placement != PLACEMENT_INSTANT && fill_for(detection, flood, err))
-		return -1;
-	if (baseline_read_back(detection->session, allowance(detection, 0.5, BASELINE_SECONDS), err))
-		return -1;
-	return take_stock(detection, err);
-}
-
 static int write_durably(struct detection *detection, uint64_t count, double share,
                          struct error *err)
 {
@@ -144,7 +118,7 @@ static int write_small(struct detection *detection, struct error *err)
 {
 	const struct signs *signs = &detection->signs;
 	struct fill fill = {.phase = PHASE_EXHAUST,
-	                    .chunk_bytes = small_bytes(session_drive(detection->session)),
+	                    .chunk_bytes = small_transfer_bytes(session_drive(detection->session)),
 	                    .span_bytes = MIN(detection->range.span_bytes, WIDEST_EXHAUST_BYTES),
 	                    .most_chunks = MOST_SMALL_WRITES,
 	                    .most_seconds = allowance(detection, 1, SUSTAIN_SECONDS),
@@ -181,7 +155,9 @@ static int measure_writes(struct detection *detection, struct error *err)
 	session_progress(detection->session, "writing", 0.05);
 	if (write_durably(detection, FIRST_DURABLE_WRITES, 0.3, err))
 		return -1;
-	if (signs->platter.kind == PLATTER_UNKNOWN && find_platter(detection, err))
+	if (survey_platter(detection->session, detection->range,
+	                   allowance(detection, 0.4, SURVEY_SECONDS), err) ||
+	    take_stock(detection, err))
 		return -1;
 	if (signs->platter.kind != PLATTER_ROTATING)
 		return 0;
@@ -216,9 +192,7 @@ static int run(struct session *session, const void *context, struct error *err)
 	        session, allowance(&detection, settings->may_write ? 0.3 : 1, BASELINE_SECONDS), err) ||
 	    take_stock(&detection, err))
 		return -1;
-	bool may_be_platter = platter->kind == PLATTER_ROTATING ||
-	                      (platter->kind == PLATTER_UNKNOWN && platter->instant_reads);
-	return settings->may_write && may_be_platter ? measure_writes(&detection, err) : 0;
+	return settings->may_write && platter_possible(platter) ? measure_writes(&detection, err) : 0;
 }
 
 const struct probe detect_probe = {

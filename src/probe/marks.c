@@ -4,6 +4,7 @@
 #include "probe/pump.h"
 
 #define BUFFER_BYTES (256 * MIB)
+#define PROGRESS_SLICES 16
 
 uint64_t mark_blocks(const struct drive *drive)
 {
@@ -91,7 +92,8 @@ int buffer_evict(struct session *session, struct error *err)
 	return session_phase(session, "evict", err) ? -1 : pump_one(session, &chunk, err);
 }
 
-int marks_idle(struct session *session, uint64_t lba, double seconds, struct error *err)
+int marks_idle(struct session *session, uint64_t lba, double seconds,
+               const struct progress_range *progress, struct error *err)
 {
 	uint32_t n_blocks = small_transfer_blocks(session_drive(session));
 	struct chunk chunk = {.op = IO_WRITE,
@@ -102,7 +104,15 @@ int marks_idle(struct session *session, uint64_t lba, double seconds, struct err
 	                      .seed = session_stamp(session)};
 
 	if (session_phase(session, "mark", err) || pump_one(session, &chunk, err) ||
-	    session_checkpoint(session, err) || session_idle(session, seconds, err))
+	    session_checkpoint(session, err))
 		return -1;
+	int n_slices = progress ? PROGRESS_SLICES : 1;
+	for (int slice = 0; slice < n_slices; slice++) {
+		if (progress)
+			session_progress(session, "idling",
+			                 progress->from + (progress->to - progress->from) * slice / n_slices);
+		if (session_idle(session, seconds / n_slices, err))
+			return -1;
+	}
 	return buffer_evict(session, err);
 }

@@ -14,8 +14,14 @@ MUST_CHECK int marks_read(struct session *session, const char *phase, const uint
                           size_t count, struct error *err);
 /* Reads enough to push all else out of the drive's buffer. */
 MUST_CHECK int buffer_evict(struct session *session, struct error *err);
+/* The shares of the whole run at which an idle gap begins and is expected to end. */
+struct progress_range {
+	double from, to;
+};
+
 /*
  * One small write beside a mark, then idle time, then an eviction. A read may or may not restart
- * a drive's wait for idleness; a write does, so every gap means the same.
+ * a drive's wait for idleness; a write does, so every gap means the same. `progress` may be NULL.
  */
-MUST_CHECK int marks_idle(struct session *session, uint64_t lba, double seconds, struct error *err);
+MUST_CHECK int marks_idle(struct session *session, uint64_t lba, double seconds,
+                          const struct progress_range *progress, struct error *err);

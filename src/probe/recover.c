@@ -12,6 +12,7 @@
 #define HOUR_SECONDS 3600.0
 #define DURABLE_WRITES 192
 #define LOCATION_REGIONS 5
+#define QUICK_SECONDS 20.0
 /* A full cache takes seconds for each write. */
 #define SURVEY_SECONDS 1800.0
 /* Of the time left, what the survey's steps and the wait for a clean start may take. */
@@ -102,23 +103,26 @@ static double paused_seconds(const struct trace *trace)
 static int survey(struct recovering *run, bool *go_on, struct error *err)
 {
 	struct session *session = run->session;
+	struct survey_range range = run->settings->range;
 
 	session_progress(session, "reading", 0);
 	if (baseline_read(session, MIN(survey_seconds(run), BASELINE_SECONDS), err))
 		return -1;
 	struct evidence evidence = session_evidence(session);
 	struct platter platter = platter_examine(&evidence);
-	*go_on = platter.kind == PLATTER_ROTATING ||
-	         (platter.kind == PLATTER_UNKNOWN && platter.instant_reads);
+	*go_on = platter_possible(&platter);
 	if (!*go_on)
 		return 0;
 	session_progress(session, "writing", 0);
-	if (survey_durable_writes(session, run->settings->range, DURABLE_WRITES,
-	                          MIN(survey_seconds(run), BASELINE_SECONDS), err) ||
-	    (!run->settings->wait && survey_fragments(session, run->settings->range, LOCATION_REGIONS,
-	                                              survey_seconds(run), err)))
+	if (survey_durable_writes(session, range, DURABLE_WRITES,
+	                          MIN(survey_seconds(run), QUICK_SECONDS), err) ||
+	    survey_platter(session, range, MIN(survey_seconds(run), QUICK_SECONDS), err))
 		return -1;
-	return baseline_read_back(session, MIN(survey_seconds(run), BASELINE_SECONDS), err);
+	evidence = session_evidence(session);
+	*go_on = platter_examine(&evidence).kind == PLATTER_ROTATING;
+	if (!*go_on || run->settings->wait)
+		return 0;
+	return survey_fragments(session, range, LOCATION_REGIONS, survey_seconds(run), err);
 }
 
 static int settle(struct recovering *run, enum settled *outcome, struct error *err)

@@ -51,7 +51,7 @@ int settle_run(struct session *session, uint64_t offset_bytes, uint64_t span_byt
 		if (*outcome == SETTLED_CLEAN || left <= 0)
 			return 0;
 		double gap = MAX(GAP_SHARE * looks.idle_seconds, FIRST_GAP_SECONDS);
-		if (marks_idle(session, lbas[0], MIN(gap, left), err))
+		if (marks_idle(session, lbas[0], MIN(gap, left), NULL, err))
 			return -1;
 	}
 }

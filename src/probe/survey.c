@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "probe/baseline.h"
+#include "probe/fill.h"
 #include "probe/marks.h"
 #include "probe/probe.h"
 #include "probe/pump.h"
@@ -12,12 +13,13 @@
 #define REGION_PLACES UINT64_C(96)
 /* The very ends of a shingled drive are often conventional. */
 #define MARGIN_DIVISOR 100
+#define FLOOD_SHARE 0.7
 
 enum { STREAM_DURABLE = 0xd07a };
 
 int survey_range_plan(const struct drive *drive, struct survey_range *range, struct error *err)
 {
-	uint64_t bytes = (uint64_t)small_transfer_blocks(drive) * drive_identity(drive)->block_bytes;
+	uint64_t bytes = small_transfer_bytes(drive);
 
 	if (probe_check_range(drive, "a write of", bytes, range->offset_bytes, &range->span_bytes, err))
 		return -1;
@@ -113,6 +115,29 @@ int survey_durable_writes(struct session *session, struct survey_range range, ui
 
 	walk.count = count;
 	return run_walk(&walk, PHASE_DURABLE, next_hop, err);
+}
+
+int survey_platter(struct session *session, struct survey_range range, double seconds,
+                   struct error *err)
+{
+	struct evidence evidence = session_evidence(session);
+	uint64_t small = small_transfer_bytes(session_drive(session));
+	uint64_t chunk_bytes = MIN(MAX(MIB / small, 1) * small, range.span_bytes);
+	struct fill flood = {.phase = "flood",
+	                     .chunk_bytes = chunk_bytes,
+	                     .offset_bytes = range.offset_bytes,
+	                     .span_bytes = range.span_bytes,
+	                     .pattern = FILL_SEQUENTIAL,
+	                     .sync = FILL_SYNC_NONE,
+	                     .most_chunks = LARGEST_BUFFER_BYTES / chunk_bytes + 1,
+	                     .most_seconds = seconds * FLOOD_SHARE};
+	struct cliff cliff;
+
+	if (platter_examine(&evidence).kind != PLATTER_UNKNOWN || seconds <= 0)
+		return 0;
+	if (fill_run(session, &flood, &cliff, err))
+		return -1;
+	return baseline_read_back(session, seconds * (1 - FLOOD_SHARE), err);
 }
 
 static struct walk region_of(struct walk whole, unsigned region, unsigned n_regions, uint64_t count)

@@ -1,4 +1,4 @@
-/* Two quick looks at where a drive puts small writes. Each takes at most about `seconds`. */
+/* Quick looks at where a drive puts small writes. Each takes at most about `seconds`. */
 #pragma once
 
 #include "probe/session.h"
@@ -14,6 +14,9 @@ MUST_CHECK int survey_range_plan(const struct drive *drive, struct survey_range 
 /* Flushed small writes, near and far: written in place they wait for a seek, logged they do not. */
 MUST_CHECK int survey_durable_writes(struct session *session, struct survey_range range,
                                      uint64_t count, double seconds, struct error *err);
+/* Where reads have shown no platter yet: writes more than any buffer holds, and reads back. */
+MUST_CHECK int survey_platter(struct session *session, struct survey_range range, double seconds,
+                              struct error *err);
 /* Rewrites every other block of 2 to 8 regions from end to end, then reads each in order. */
 MUST_CHECK int survey_fragments(struct session *session, struct survey_range range,
                                 unsigned n_regions, double seconds, struct error *err);

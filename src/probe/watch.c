@@ -246,25 +246,37 @@ int watch_resume(struct session *session, const struct fill *fill, struct error 
 }
 
 /* `known` is when cleaning began while the run waited for a clean cache. */
-static double next_gap(const struct looks *witnesses, struct onset known)
+static double next_gap(const struct looks *witnesses, const struct recovery *recovery,
+                       struct onset known)
 {
-	struct recovery recovery = recovery_fit(witnesses, known.cleaning_seconds);
 	double longest = 0;
 
 	for (size_t i = 0; i < witnesses->count; i++)
 		longest = MAX(longest, witnesses->at[i].gap_seconds);
 	double bold = MAX(GAP_GROWTH * longest, FIRST_GAP_SECONDS);
-	if (recovery.found) {
-		double step = CLAMP(LEAST_STEP + recovery.delay_seconds / recovery.work_seconds, LEAST_STEP,
-		                    MOST_STEP);
+	if (recovery->found) {
+		double step = CLAMP(LEAST_STEP + recovery->delay_seconds / recovery->work_seconds,
+		                    LEAST_STEP, MOST_STEP);
 		step *= witnesses->count % 2 ? 1 + STEP_SWING : 1 - STEP_SWING;
-		return MIN(recovery.delay_seconds + step * recovery.work_seconds, bold);
+		return MIN(recovery->delay_seconds + step * recovery->work_seconds, bold);
 	}
 	if (!(longest < known.cleaning_seconds))
 		return bold;
 	/* Creep up on the delay, or a short spell of work may pass between two looks. */
 	double careful = GAP_GROWTH_NEAR_DELAY * MAX(longest, known.quiet_seconds);
 	return CLAMP(careful, FIRST_GAP_SECONDS, GAP_GROWTH * bold);
+}
+
+static struct progress_range expected_progress(const struct fill *fill,
+                                               const struct looks *witnesses,
+                                               const struct recovery *recovery, double gap)
+{
+	double share = looks_clean_share(witnesses), rest = 1 - fill->progress_to;
+	double gain =
+	    recovery->found ? MAX(gap - recovery->delay_seconds, 0) / recovery->work_seconds : 0;
+
+	return (struct progress_range){fill->progress_to + rest * share,
+	                               fill->progress_to + rest * MIN(share + gain, 1)};
 }
 
 int watch_run(struct session *session, const struct fill *fill, double deadline_seconds,
@@ -281,10 +293,10 @@ int watch_run(struct session *session, const struct fill *fill, double deadline_
 		double left = deadline_seconds - seconds_from_ns(session_now_ns(session));
 		if (left <= 0 || !mark_fits(session, fill, witnesses.lbas[0]))
 			break;
-		session_progress(session, "idling",
-		                 fill->progress_to +
-		                     (1 - fill->progress_to) * looks_clean_share(&witnesses));
-		if (marks_idle(session, witnesses.lbas[0], fmin(next_gap(&witnesses, known), left), err) ||
+		struct recovery recovery = recovery_fit(&witnesses, known.cleaning_seconds);
+		double gap = fmin(next_gap(&witnesses, &recovery, known), left);
+		struct progress_range progress = expected_progress(fill, &witnesses, &recovery, gap);
+		if (marks_idle(session, witnesses.lbas[0], gap, &progress, err) ||
 		    look(session, fill, &witnesses, err))
 			return -1;
 	}
