@@ -178,7 +178,7 @@ def test_a_drive_that_stops_answering_is_not_passed(sgsmr):
     ("cmr", "smart-data.bin", poked({2: bytes(360)}, summed=True), "lists none"),
     ("cmr", "smart-thresholds.bin", None, "SMART thresholds"),
     ("cmr", "smart-thresholds.bin", poked({3: b"\xfd"}), "checksum"),
-    ("cmr", "log-06.bin", poked({30: b"\x55"}), "self-test log: it failed its checksum"),
+    ("cmr", "log-06.bin", poked({30: b"\x55"}), "self-test log (it failed its checksum"),
     ("cmr", "log-06.bin", poked({508: b"\x63"}, summed=True), "outside the log"),
     ("cmr", "log-01.bin", poked({1: b"\x09"}, summed=True), "outside the log"),
     ("sas", "logpage-2f.bin", None, "informational exceptions"),

@@ -61,7 +61,7 @@ static void assess_gaps(struct assessment *assessment)
 		concern_add(assessment, VERDICT_INCONCLUSIVE, CAUSE_UNKNOWN, "health was not read");
 	node_each (gap, node_get(health, "missing"))
 		if (node_bool(gap.value, "needed", true))
-			concern_add(assessment, VERDICT_INCONCLUSIVE, CAUSE_UNKNOWN, "%s: %s",
+			concern_add(assessment, VERDICT_INCONCLUSIVE, CAUSE_UNKNOWN, "%s (%s)",
 			            node_text(gap.value, "what", ""), node_text(gap.value, "why", ""));
 }
 

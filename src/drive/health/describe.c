@@ -161,7 +161,7 @@ void health_describe(const struct identity *identity, const struct readings *rea
 		describe_scsi(identity, readings, out);
 	} else if (readings->ata_blocked) {
 		describe_missing(
-		    out, "all health data", true,
+		    out, "all health pages", true,
 		    "ATA pass-through is blocked on this path; attach the drive to a SATA port or an HBA");
 	} else {
 		describe_smart(identity, readings, out);

@@ -283,7 +283,7 @@ void describe_scsi(const struct identity *identity, const struct readings *readi
 
 	if (identity->raid_volume || (!list.length && !readings->lost)) {
 		describe_missing(
-		    out, "all health data", true,
+		    out, "all health pages", true,
 		    identity->raid_volume
 		        ? "this is a RAID volume, which hides its drives; put the controller in HBA or "
 		          "JBOD mode"

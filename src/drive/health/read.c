@@ -62,7 +62,7 @@ bool health_leave_asleep(struct drive *drive, struct node out)
 	if (mode == POWER_MODE_ACTIVE || mode == POWER_MODE_IDLE)
 		return false;
 	describe_missing(
-	    out, "all health data", true,
+	    out, "all health pages", true,
 	    mode == POWER_MODE_STANDBY
 	        ? "the drive is in standby, and was left asleep"
 	        : "this path does not tell whether the drive is asleep, so it was left alone");

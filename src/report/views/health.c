@@ -248,12 +248,12 @@ static void show_missing(struct page *page, struct node missing, struct node by_
 void health_view(struct page *page, struct node result)
 {
 	struct tree *tree;
-	struct error ignored;
+	struct error err;
 
 	show_overview(page, result);
 	show_temperature(page, result);
-	if (tree_new(&tree, &ignored)) {
-		page_aside(page, "The tables are left out for lack of memory.");
+	if (tree_new(&tree, &err)) {
+		page_fail(page, &err);
 		return;
 	}
 	struct node scratch = tree_root(tree);
@@ -261,7 +261,7 @@ void health_view(struct page *page, struct node result)
 	show_ata_logs(page, result, node_array(scratch, "statistics"));
 	show_scsi_logs(page, result, scratch);
 	show_missing(page, node_get(result, "missing"), node_array(scratch, "missing"));
-	if (tree_check(scratch, &ignored))
-		page_aside(page, "Parts of the tables are left out for lack of memory.");
+	if (tree_check(scratch, &err))
+		page_fail(page, &err);
 	tree_free(tree);
 }
