@@ -7,7 +7,9 @@ project('sgsmr', 'c',
 cc = meson.get_compiler('c')
 static = get_option('static')
 
-add_project_arguments('-D_GNU_SOURCE', '-DSGSMR_VERSION="@0@"'.format(meson.project_version()),
+# Without HAVE_BYTESWAP_H, <scsi/sg_unaligned.h> shifts bytes into the sign bit of an int.
+add_project_arguments('-D_GNU_SOURCE', '-DHAVE_BYTESWAP_H',
+  '-DSGSMR_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
     '-Wformat=2', '-Wvla', '-Wwrite-strings', '-Wundef', '-Wno-missing-field-initializers'),
   language: 'c')
