@@ -13,5 +13,5 @@ embedded = custom_target('embedded', output: 'embedded_files.c', capture: true,
 core_library = static_library('sgsmr-core', core_sources, embedded,
   include_directories: includes, dependencies: libraries,
   gnu_symbol_visibility: 'hidden', pic: true)
-core = declare_dependency(link_whole: core_library, include_directories: includes,
+core = declare_dependency(link_with: core_library, include_directories: includes,
   dependencies: libraries)

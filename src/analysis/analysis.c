@@ -2,16 +2,6 @@
 
 #include "base/text.h"
 
-#pragma weak cachemap_analyze
-#pragma weak sweep_analyze
-#pragma weak zones_analyze
-#pragma weak iops_analyze
-#pragma weak surface_analyze
-#pragma weak detect_analyze
-#pragma weak recover_analyze
-#pragma weak location_analyze
-#pragma weak advice_add
-
 static const struct {
 	const char *kind;
 	analysis_fn *analyze;
@@ -34,8 +24,7 @@ int analysis_run(const struct record *record, struct node result, struct error *
 		node_object(result, "findings");
 		if (analyses[i].analyze(&evidence, result, err))
 			return -1;
-		if (advice_add)
-			advice_add(&evidence, result);
+		advice_add(&evidence, result);
 		return tree_check(result, err);
 	}
 	return error_set(err, ERROR_USAGE, "this sgsmr knows no measurement of kind '%.40s'", kind);

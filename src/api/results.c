@@ -11,9 +11,6 @@
 #include "result/finding.h"
 #include "result/verdict.h"
 
-#pragma weak recording_reconcile
-#pragma weak model_list_describe
-
 void results_mark_failed(struct node result, const struct error *err)
 {
 	if (node_has(result, "verdict"))
@@ -23,9 +20,9 @@ void results_mark_failed(struct node result, const struct error *err)
 
 static void add_listing(struct node result)
 {
-	if (node_has(result, "drive") && model_list_describe)
+	if (node_has(result, "drive"))
 		model_list_describe(node_text(result, "drive.model_name", ""), result);
-	if (node_has(finding_get(result, "recording"), NULL) && recording_reconcile)
+	if (node_has(finding_get(result, "recording"), NULL))
 		recording_reconcile(result);
 }
 

@@ -8,6 +8,7 @@ struct progress {
 	double fraction;         /* 0 to 1 */
 	double bytes_per_second; /* 0 where no data moves */
 	double seconds_left;     /* on the drive's clock; NAN when unknown */
+	double seconds_so_far;   /* likewise; 0 when nobody counts */
 };
 
 struct observer {

@@ -72,6 +72,9 @@ static bool show_progress(void *context, const struct progress *progress)
 		text_append(line, sizeof line, ", %s", rate_text(progress->bytes_per_second).s);
 	if (isfinite(progress->seconds_left))
 		text_append(line, sizeof line, ", %s left", duration_text(ceil(progress->seconds_left)).s);
+	else if (progress->seconds_so_far >= 1)
+		text_append(line, sizeof line, ", %s so far",
+		            duration_text(floor(progress->seconds_so_far)).s);
 	if (on_terminal)
 		draw_bar(progress->fraction, line);
 	else

@@ -13,8 +13,6 @@
 #include "result/finding.h"
 #include "result/settings.h"
 
-#pragma weak self_test_is_running
-
 static int make_plan(const struct session *session, struct probe_plan *plan, struct error *err)
 {
 	const struct measurement *measurement = session->measurement;
@@ -85,7 +83,7 @@ static void observe_conditions(struct session *session)
 	node_set_copy(out, "link_rate", node_get(header, "host.link_rate"));
 	if (!drive_setting_get(drive, SETTING_WRITE_CACHE, &write_cache, &unreadable))
 		node_set_bool(out, "write_cache", write_cache);
-	if (self_test_is_running && self_test_is_running(drive)) {
+	if (self_test_is_running(drive)) {
 		node_set_bool(out, "self_test_running", true);
 		result_note(header, "A self-test was running, which slows a drive: repeat this after it.");
 	}

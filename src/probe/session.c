@@ -143,6 +143,7 @@ static void estimate_pace(struct session *session, uint64_t now_ns)
 	}
 	if (!session->first_mark.ns)
 		session->first_mark = now;
+	progress->seconds_so_far = seconds_from_ns(now.ns);
 	double gained = now.fraction - session->first_mark.fraction;
 	progress->seconds_left =
 	    gained > 0 ? seconds_from_ns(now.ns - session->first_mark.ns) * (1 - now.fraction) / gained
@@ -186,6 +187,9 @@ int session_idle(struct session *session, double seconds, struct error *err)
 	struct error later;
 	int rc = 0;
 
+	session->progress.bytes_per_second = 0;
+	session->rate_mark = (struct progress_mark){
+	    .ns = start_ns, .bytes = session->bytes_read + session->bytes_written};
 	for (uint64_t now_ns = start_ns; !rc && now_ns < end_ns; now_ns = session_now_ns(session)) {
 		drive_sleep_ns(session->drive, MIN(end_ns - now_ns, IDLE_SLICE_NS));
 		rc = session_tick(session, err);
