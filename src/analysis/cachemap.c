@@ -178,8 +178,6 @@ static void report_rates(const struct map *map, struct node result)
 static void report_period(const struct map *map, struct node result)
 {
 	const struct period *period = &map->cliff.period;
-	struct node settings = map->evidence->settings;
-	bool shared = node_text_is(settings, "sync", "none") || node_uint(settings, "depth", 1) > 1;
 
 	if (map->conditions.intervals) {
 		finding_add(result, "journal_period", FINDING_INCONCLUSIVE,
@@ -194,9 +192,10 @@ static void report_period(const struct map *map, struct node result)
 		    result, "journal_period", period->certain ? FINDING_MEASURED : FINDING_LIKELY,
 		    "%s stalls of about %s at regular gaps%s", count_text(period->n_stalls).s,
 		    duration_text(period->stall_seconds).s,
-		    shared ? "; unflushed or queued writes share journal entries, so the drive's own "
-		             "period takes --sync each at depth 1"
-		           : "");
+		    map->conditions.reorderable
+		        ? "; unflushed or queued writes share journal entries, so the drive's own "
+		          "period takes --sync each at depth 1"
+		        : "");
 		finding_set_count(finding, period->chunks, period->low, period->high);
 	}
 }

@@ -128,8 +128,11 @@ int fill_run(struct session *session, const struct fill *fill, struct cliff *cli
 {
 	struct filling filling = {session, fill, total_bytes(fill),
 	                          .start_ns = session_now_ns(session)};
-	struct cliff_conditions conditions = {.synced = fill->sync != FILL_SYNC_NONE,
-	                                      .read_rate = fill->read_rate};
+	struct cliff_conditions conditions = {
+	    .synced = fill->sync != FILL_SYNC_NONE,
+	    .reorderable = fill->sync == FILL_SYNC_NONE || fill->depth > 1,
+	    .read_rate = fill->read_rate,
+	};
 	struct workload workload = {
 	    .depth = MAX(fill->depth, 1),
 	    .largest_chunk_blocks =

@@ -36,9 +36,10 @@ def test_with_no_drive_it_maps_the_simulated_archive_drive(sgsmr):
     assert result["clean_start"] is False
 
 
-def test_small_unflushed_writes_fill_the_map(sgsmr):
-    found = values(cachemap(sgsmr, SMR + ",entries=20000", "--chunk", "4K", "--sync", "none"))
-    assert found["cache_writes"] == pytest.approx(20000, rel=0.03)
+@pytest.mark.parametrize("entries", [1500, 20000])
+def test_small_unflushed_writes_fill_the_map(sgsmr, entries):
+    found = values(cachemap(sgsmr, f"{SMR},entries={entries}", "--chunk", "4K", "--sync", "none"))
+    assert found["cache_writes"] == pytest.approx(entries, rel=0.03)
 
 
 @pytest.mark.parametrize("flags", [
@@ -102,7 +103,8 @@ def test_other_cliffs_are_not_called_smr(sgsmr, drive, chunk, recording):
     assert found["recording"] == recording
 
 
-@pytest.mark.parametrize("flags", [[], ["--chunk", "4K", "--sync", "none"]], ids=["large", "small"])
+@pytest.mark.parametrize("flags", [[], ["--chunk", "4K", "--sync", "none"], ["--chunk", "4K", "--depth", "32"]],
+                         ids=["large", "unflushed", "queued"])
 def test_a_full_cache_gets_no_size_and_is_told_what_to_do(sgsmr, flags):
     result = cachemap(sgsmr, SMALL + ",dirty=1", *flags, code=3)
     size = result["findings"]["cache_bytes"]

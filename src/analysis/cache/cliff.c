@@ -101,10 +101,15 @@ static bool is_head(const struct chunk_series *series, const struct split *split
 {
 	if (split->drop < LEAST_BUFFER_DROP)
 		return false;
-	return pace_of_buffer(series, split->at, conditions) ||
-	       split->before.n_timed < FEWEST_CACHE_CHUNKS ||
-	       (split->before.seconds < SHORTEST_CACHE_SECONDS &&
-	        split->before.seconds < split->after.seconds);
+	bool brief = split->before.n_timed < FEWEST_CACHE_CHUNKS ||
+	             (split->before.seconds < SHORTEST_CACHE_SECONDS &&
+	              split->before.seconds < split->after.seconds);
+
+	if (!brief && !pace_of_buffer(series, split->at, conditions))
+		return false;
+	/* However short it was, a start with a journal's stalls went to the platter. */
+	return split->drop < DEEP_DROP || conditions->intervals ||
+	       !period_find(series, split->from, split->at).certain;
 }
 
 /* The first drop that is not the end of the volatile cache. Its `from` is where that ended. */

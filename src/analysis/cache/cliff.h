@@ -6,6 +6,7 @@
 /* What is known of the run besides its timings. Zero is "not known". */
 struct cliff_conditions {
 	bool synced;        /* each write was durable, so the volatile cache took none */
+	bool reorderable;   /* writes were unflushed or queued, so the drive could sort them */
 	bool intervals;     /* each chunk of the series sums up a stretch of time, */
 	double write_bytes; /* in which each write had this size */
 	double read_rate;   /* of large reads on this path, in bytes a second */

@@ -11,6 +11,7 @@
 
 /* A full-stroke seek and two turns of a slow laptop drive. */
 #define POSITIONING_SECONDS 0.04
+#define REORDERED_POSITIONING_SECONDS 0.025
 /* Reads can be answered from a buffer or a map, so faster ones say nothing of the platter. */
 #define FASTEST_TRUSTED_READ_RATE 150e6
 #define COLLAPSED_SHARE_OF_READ_RATE (1.0 / 3)
@@ -41,7 +42,8 @@ static double count_writes(struct stretch stretch, const struct cliff_conditions
 static double allowed_seconds(struct stretch stretch, double share,
                               const struct cliff_conditions *conditions)
 {
-	return count_writes(stretch, conditions) * POSITIONING_SECONDS +
+	return count_writes(stretch, conditions) *
+	           (conditions->reorderable ? REORDERED_POSITIONING_SECONDS : POSITIONING_SECONDS) +
 	       stretch.timed_bytes / (share * read_rate(conditions));
 }
 

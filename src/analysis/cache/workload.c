@@ -32,6 +32,8 @@ struct cliff_conditions workload_conditions(const struct evidence *evidence, str
 {
 	return (struct cliff_conditions){
 	    .synced = node_text_is(fill, "sync", "each") || node_text_is(fill, "sync", "fua"),
+	    .reorderable =
+	        node_text_is(fill, "sync", "none") || node_uint(evidence->settings, "depth", 1) > 1,
 	    .intervals = node_has(evidence->observations, OBSERVED_ROWS),
 	    .write_bytes = node_real(fill, "chunk_bytes", 0),
 	    .read_rate = workload_read_rate(evidence),
