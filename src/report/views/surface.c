@@ -22,23 +22,34 @@ static const struct field defect_columns[] = {
     {0},
 };
 
+static void list_first_defects(struct page *page, struct node defects)
+{
+	struct tree *shown;
+	struct error failure;
+
+	if (tree_new(&shown, &failure)) {
+		page_fail(page, &failure);
+		return;
+	}
+	struct node rows = node_array(tree_root(shown), "rows");
+	for (size_t i = 0; i < MOST_LISTED; i++)
+		node_set_copy(rows, NULL, node_at(defects, i));
+	if (tree_check(rows, &failure))
+		page_fail(page, &failure);
+	page_table(page, rows, defect_columns);
+	page_aside(page, "--json lists all %zu.", node_count(defects));
+	tree_free(shown);
+}
+
 static void list_defects(struct page *page, struct node defects)
 {
 	struct node first = node_at(defects, 0);
-	struct tree *shown;
-	struct error ignored;
 
 	page_heading(page, "Defects");
-	if (node_count(defects) > MOST_LISTED && !tree_new(&shown, &ignored)) {
-		struct node rows = node_array(tree_root(shown), "rows");
-		for (size_t i = 0; i < MOST_LISTED; i++)
-			node_set_copy(rows, NULL, node_at(defects, i));
-		page_table(page, tree_check(rows, &ignored) ? defects : rows, defect_columns);
-		page_aside(page, "--json lists all %zu.", node_count(defects));
-		tree_free(shown);
-	} else {
+	if (node_count(defects) > MOST_LISTED)
+		list_first_defects(page, defects);
+	else
 		page_table(page, defects, defect_columns);
-	}
 	page_paragraph(page, "To scan the first one again:");
 	page_code(page, "sgsmr surface DRIVE --offset %" PRIu64 " --span %" PRIu64,
 	          node_uint(first, "offset", 0), node_uint(first, "bytes", 0));
