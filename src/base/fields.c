@@ -7,6 +7,7 @@
 
 #define LONGEST_NUMBER 64
 #define GROUP_DIGITS 3
+#define MOST_EXACT_DIGITS 15
 
 static bool is_digit(char c)
 {
@@ -20,6 +21,8 @@ char fields_separator(const char *line)
 	bool quoted = false, comma = false, only_decimal = true, blank = false, word_has_comma = false;
 
 	for (const char *at = start; *at; at++) {
+		if (is_digit(*at))
+			continue;
 		const char *ranked = strchr(by_rank, *at);
 
 		if (*at == '"')
@@ -98,7 +101,21 @@ static char decimal_mark(const char *text)
 	return last && strchr(text, *last) == last ? *last : '\0';
 }
 
-bool field_number(const char *text, double *number)
+/* Nearly every field of a log is such a number, and a log can have tens of millions. */
+static bool read_plain_integer(const char *text, double *number)
+{
+	uint64_t value = 0;
+	size_t length = 0;
+
+	for (; length < MOST_EXACT_DIGITS && is_digit(text[length]); length++)
+		value = value * 10 + (uint64_t)(text[length] - '0');
+	if (!length || text[length])
+		return false;
+	*number = (double)value;
+	return true;
+}
+
+static bool read_any_number(const char *text, double *number)
 {
 	char plain[LONGEST_NUMBER], decimal = decimal_mark(text);
 	size_t length = 0;
@@ -118,4 +135,9 @@ bool field_number(const char *text, double *number)
 	}
 	plain[length] = '\0';
 	return parse_number(plain, number, &ignored) == 0;
+}
+
+bool field_number(const char *text, double *number)
+{
+	return read_plain_integer(text, number) || read_any_number(text, number);
 }
