@@ -28,11 +28,13 @@ struct run {
 	uint64_t done_ns;
 };
 
-void band_edge_add(struct band_edge *edge, double bytes, bool home)
+void band_edge_add(struct band_edge *edge, double bytes, const struct mark_reading *mark)
 {
-	if (!edge->lead && !home)
+	if (!mark->home && !mark->cached)
+		return;
+	if (!edge->lead && mark->cached)
 		edge->cached_bytes = bytes;
-	edge->lead += home ? -HOME_WEIGHT : CACHED_WEIGHT;
+	edge->lead += mark->home ? -HOME_WEIGHT : CACHED_WEIGHT;
 	if (edge->lead <= 0)
 		*edge = (struct band_edge){.home_bytes = bytes};
 }
@@ -56,7 +58,7 @@ static struct run clean_run(const struct trace *trace, size_t comb)
 	run.done_ns = trace->samples[steps.next - 1].done_ns;
 	while (mark_reading_next(&steps, &mark)) {
 		double bytes = fabs((double)mark.lba - (double)seed.lba) * trace->block_bytes;
-		band_edge_add(&sides[mark.lba > seed.lba], bytes, mark.home);
+		band_edge_add(&sides[mark.lba > seed.lba], bytes, &mark);
 	}
 	if (band_edge_found(&sides[0]) && band_edge_found(&sides[1]))
 		run.bytes = (sides[0].home_bytes + sides[0].cached_bytes + sides[1].home_bytes +

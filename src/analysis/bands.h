@@ -18,7 +18,7 @@ struct band_edge {
 	int lead; /* of the marks since then that say so, over those that do not */
 };
 
-void band_edge_add(struct band_edge *edge, double bytes, bool home);
+void band_edge_add(struct band_edge *edge, double bytes, const struct mark_reading *mark);
 bool band_edge_found(const struct band_edge *edge);
 
 /* Adds "band_bytes". `fill_density` is the fill's chunks for each byte of its span. */

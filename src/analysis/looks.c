@@ -4,7 +4,7 @@
 
 /* Apart, so that a host's jitter cannot carry a mark from one side to the other. */
 #define HOME_SECONDS 1.0e-3
-#define CACHED_SECONDS 2.0e-3
+#define CACHED_SECONDS 2.5e-3
 
 #define FEWEST_MARKS 8
 /* A mark across a track's end or a remapped sector never reads as home. */
@@ -142,14 +142,16 @@ bool looks_end_clean(const struct looks *looks)
 struct onset looks_onset(const struct looks *looks)
 {
 	struct onset onset = {0, NAN};
+	double longest = 0;
 
 	for (size_t i = 1; i < looks->count; i++) {
-		double longest = MAX(onset.quiet_seconds, looks->at[i].gap_seconds);
-		if (looks->at[i].clean_share > ONSET_SHARE) {
+		longest = MAX(longest, looks->at[i].gap_seconds);
+		if (looks->at[i].clean_share > LUCKY_SHARE) {
 			onset.cleaning_seconds = longest;
 			break;
 		}
-		onset.quiet_seconds = longest;
+		if (looks->at[i].clean_share <= ONSET_SHARE)
+			onset.quiet_seconds = longest;
 	}
 	return onset;
 }

@@ -48,7 +48,8 @@ bool looks_show_cache(const struct looks *looks);
 bool looks_end_clean(const struct looks *looks);
 double looks_clean_share(const struct looks *looks);
 
-/* The longest gap after which nothing had moved, and the longest until something had (or NAN). */
+/* The longest gap after which nothing had moved, and the longest until more had than luck explains
+ * (NAN if never). */
 struct onset {
 	double quiet_seconds, cleaning_seconds;
 };

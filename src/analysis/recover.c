@@ -11,7 +11,6 @@
 
 /* The laziest drive on record begins to clean after three hours. */
 #define CONVINCING_QUIET_SECONDS (8 * 3600.0)
-#define CONVINCING_CLEAN_SHARE 0.15
 /* Beyond this ratio of its ends, an interval is no more than a hint. */
 #define WIDEST_MEASURED_RATIO 1.5
 
@@ -72,13 +71,12 @@ static void report_policy(const struct study *study, const struct recovery *reco
 	double quiet = fmax(first.quiet_seconds, second.quiet_seconds);
 	double cleaning = fmin(first.cleaning_seconds, second.cleaning_seconds);
 
-	if (fmax(looks_clean_share(&study->settle), looks_clean_share(&study->witnesses)) >=
-	    CONVINCING_CLEAN_SHARE)
+	if (cleaning >= 0)
 		finding_set_word(finding_add(result, "cleaning_policy", FINDING_MEASURED,
 		                             "cached writes went home within %s of idleness",
 		                             duration_text(cleaning).s),
 		                 "idle");
-	else if (quiet >= CONVINCING_QUIET_SECONDS && isnan(cleaning))
+	else if (quiet >= CONVINCING_QUIET_SECONDS)
 		finding_set_word(finding_add(result, "cleaning_policy", FINDING_LIKELY,
 		                             "nothing left the cache in %s of unbroken idleness",
 		                             duration_text(quiet).s),

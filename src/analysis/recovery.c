@@ -4,6 +4,8 @@
 
 #define DELAY_STEPS 48
 #define WORK_STEPS 32
+/* Above this share, the cleaning may have ended long before the look. */
+#define NEARLY_CLEAN_SHARE 0.95
 /* The work lies within this factor of a straight line through the last partly clean look. */
 #define WORK_RANGE 1.45
 /* A share's error, for MOST_MARKS marks: a floor, and a part that peaks at one half. */
@@ -14,6 +16,8 @@
 #define WORST_MISFIT_PER_LOOK 6.0
 /* Marks cost some cleaning, and a drive never repeats itself exactly. */
 #define LEAST_MARGIN_SHARE 0.05
+/* The last bands hold so little of the cache that no mark may be in them. */
+#define LEAST_UPPER_MARGIN_SHARE 0.1
 
 /* The first bands to be cleaned hold more of the cache than the last, which bends the curve. */
 static const double bends[] = {-0.15, 0, 0.15, 0.3, 0.45};
@@ -120,7 +124,7 @@ static void prepare(struct search *search)
 		double error = fewer * (SHARE_ERROR_FLOOR + SHARE_ERROR_PEAK * sqrt(share * (1 - share)));
 		search->shares[i] = share;
 		search->weights[i] = 1 / (error * error);
-		if (share > ONSET_SHARE && share < 1)
+		if (share > ONSET_SHARE && share < NEARLY_CLEAN_SHARE)
 			search->anchor = i;
 	}
 }
@@ -136,7 +140,7 @@ struct recovery recovery_fit(const struct looks *looks, double longest_delay)
 	if (looks->count < 2)
 		return (struct recovery){0};
 	prepare(&search);
-	if (!search.anchor)
+	if (!search.anchor || isnan(search.longest_delay))
 		return (struct recovery){0};
 	double step = search.longest_delay / DELAY_STEPS;
 	visit_models(&search, 0, search.longest_delay, keep_best);
@@ -157,6 +161,6 @@ struct recovery recovery_fit(const struct looks *looks, double longest_delay)
 	recovery.work_seconds = search.best.work;
 	recovery.seconds = search.best.delay + search.best.work;
 	recovery.low = MIN(recovery.low, recovery.seconds * (1 - LEAST_MARGIN_SHARE));
-	recovery.high = MAX(recovery.high, recovery.seconds * (1 + LEAST_MARGIN_SHARE));
+	recovery.high = MAX(recovery.high, recovery.seconds * (1 + LEAST_UPPER_MARGIN_SHARE));
 	return recovery;
 }

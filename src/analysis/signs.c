@@ -184,8 +184,8 @@ static struct conclusion conclude_seek_bound(const struct signs *signs)
 		           ? waits_for_bands()
 		           : in_doubt("small writes go to a cache and then stall, but keep a conventional "
 		                      "drive's pace on average; `sgsmr cachemap` may tell");
-	if (signs->sustained_seconds >= CONVINCING_SECONDS &&
-	    (cliff_came(&signs->cliff) || signs_traced_home(signs)))
+	if (signs_traced_home(signs) ||
+	    (signs->sustained_seconds >= CONVINCING_SECONDS && cliff_came(&signs->cliff)))
 		return no_signs(FINDING_LIKELY, "small writes settle at the pace that seeks allow, as on a "
 		                                "conventional drive with a media cache");
 	return in_doubt("small writes keep a conventional drive's pace, but its cache may not be full "

@@ -108,9 +108,10 @@ int baseline_read(struct session *session, double seconds, struct error *err)
 
 /*
  * Spread over the older half of the writes: those have left the drive's buffer if any have, and
- * lie too far apart for one look-ahead to fetch several.
+ * lie too far apart for one look-ahead to fetch several. Flushed writes can all begin at one angle,
+ * so any block of a write is taken.
  */
-static size_t choose_written(const struct trace *trace, uint64_t *lbas)
+static size_t choose_written(const struct trace *trace, struct rng *rng, uint64_t *lbas)
 {
 	size_t n_writes = 0, count = 0;
 
@@ -120,7 +121,7 @@ static size_t choose_written(const struct trace *trace, uint64_t *lbas)
 	for (size_t i = 0, seen = 0; i < trace->n_samples && count < READ_BACKS; i++) {
 		const struct sample *sample = &trace->samples[i];
 		if (sample_is_write(sample) && sample_moved_data(sample) && seen++ % stride == 0)
-			lbas[count++] = sample->lba;
+			lbas[count++] = sample->lba + rng_below(rng, sample->n_blocks);
 	}
 	return count;
 }
@@ -142,13 +143,16 @@ int baseline_read_back(struct session *session, double seconds, struct error *er
 
 	if (platter.certain || !platter.instant_reads)
 		return 0;
-	size_t count = choose_written(evidence.trace, lbas);
+	size_t count = choose_written(evidence.trace, &rng, lbas);
 	uint64_t order = rng_next(&rng);
 	for (size_t i = 0; i < count && session_now_ns(session) < deadline_ns; i++) {
 		uint64_t lba = lbas[rng_permuted(i, count, order)];
 		if (read_block(session, PHASE_READ_BACK, lba, err) ||
 		    read_block(session, PHASE_READ_CONTROL, lba, err))
 			return -1;
+		/* The first read may have waited for the cleaning that the writes began. */
+		if (!i)
+			deadline_ns = session_now_ns(session) + ns_from_seconds(seconds);
 	}
 	return 0;
 }

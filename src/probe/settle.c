@@ -27,7 +27,7 @@ static void scatter_marks(struct session *session, uint64_t offset_bytes, uint64
 int settle_run(struct session *session, uint64_t offset_bytes, uint64_t span_bytes, double seconds,
                enum settled *outcome, struct error *err)
 {
-	uint64_t from_ns = session_now_ns(session), lbas[SETTLE_MARKS];
+	uint64_t from_ns = session_now_ns(session), lbas[SETTLE_MARKS] = {0};
 	struct looks looks;
 	size_t count;
 

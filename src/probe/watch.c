@@ -70,17 +70,17 @@ static int plant_comb(struct session *session, const struct fill *fill, uint64_t
 	return marks_plant(session, lbas, count, err);
 }
 
-static int read_mark(struct session *session, const char *phase, uint64_t lba, bool *home,
-                     struct error *err)
+static int read_mark(struct session *session, const char *phase, uint64_t lba,
+                     struct mark_reading *reading, struct error *err)
 {
 	size_t first = session_evidence(session).trace->n_samples;
-	struct mark_reading reading;
 
 	if (marks_read(session, phase, &lba, 1, err))
 		return -1;
 	struct steps steps = steps_of(session_evidence(session).trace, phase);
 	steps.next = first;
-	*home = mark_reading_next(&steps, &reading) && reading.home;
+	if (!mark_reading_next(&steps, reading))
+		*reading = (struct mark_reading){0};
 	return 0;
 }
 
@@ -103,14 +103,14 @@ static int choose_witnesses(struct session *session, const struct fill *fill, ui
 	for (uint64_t i = 0; i < wanted; i++) {
 		uint64_t index = (2 * i + 1) * n_chunks / (2 * wanted),
 		         lba = chunk_lba(session, fill, index);
-		bool home;
+		struct mark_reading reading;
 		if (lba < half || !mark_fits(session, fill, lba))
 			continue;
-		if (read_mark(session, "choosing", lba - half, &home, err))
+		if (read_mark(session, "choosing", lba - half, &reading, err))
 			return -1;
 		witnesses->lbas[witnesses->count] = lba;
 		witnesses->indices[witnesses->count] = index;
-		witnesses->count += !home;
+		witnesses->count += !reading.home;
 	}
 	return 0;
 }
@@ -196,21 +196,21 @@ static int walk_comb(struct session *session, const struct fill *fill, size_t co
 {
 	char phase[32];
 	uint64_t lba;
-	bool home;
+	struct mark_reading reading;
 
 	text_format(phase, sizeof phase, PHASE_COMB_FORMAT, comb);
 	if (trace_find_phase(session_evidence(session).trace, phase) >= 0)
 		return 0;
-	if (read_mark(session, phase, seed, &home, err))
+	if (read_mark(session, phase, seed, &reading, err))
 		return -1;
 	for (int upwards = 0; upwards <= 1; upwards++) {
 		struct band_edge edge = {0};
 		for (unsigned tooth = 0;
 		     !band_edge_found(&edge) && tooth_of(session, fill, seed, upwards, tooth, &lba);
 		     tooth++) {
-			if (read_mark(session, phase, lba, &home, err))
+			if (read_mark(session, phase, lba, &reading, err))
 				return -1;
-			band_edge_add(&edge, tooth, home);
+			band_edge_add(&edge, tooth, &reading);
 		}
 	}
 	return 0;

@@ -202,7 +202,8 @@ TEST(a_band_edge_survives_a_lucky_and_an_unlucky_read)
 	size_t n_read = 0;
 
 	for (; !band_edge_found(&edge); n_read++)
-		band_edge_add(&edge, (double)n_read, readings[n_read] == 'H');
+		band_edge_add(&edge, (double)n_read,
+		              &(struct mark_reading){0, readings[n_read] == 'H', readings[n_read] == 'c'});
 	assert_true(edge.home_bytes == 5 && edge.cached_bytes == 6);
 }
 
