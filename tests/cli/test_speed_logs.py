@@ -34,6 +34,7 @@ def assert_curve(result):
     ("# offset (GiB) read (KiB/s)", "{:.1f} {:.0f}", GIB, KIB),
     ("LBA;read MiB/s;write MiB/s", "{:.0f};{:.2f};1.00", 512, MIB),
     ("", "{:.0f} {:.2f}", 1, 1e6),
+    ("position,read,comment\nTB,kB/s,-", "{:.3f},{:.0f}", 1e12, 1e3),
     ("#block offset (GiB), MiB/s, time", "{:.2f} {:.2f} 3.000", GIB, MIB),
     ("#block offset (GB), MB/s, time", "{:.2f} {:.2f} 3.000", 1e9, 1e6),
 ])
@@ -97,6 +98,8 @@ def test_a_fio_zone_log_of_intervals_is_placed_by_its_bytes(sgsmr):
 @pytest.mark.parametrize("name, lines, words", [
     ("table", ["offset,rate", *(f"{i}000000000,150000" for i in range(1, 9))], "name the unit"),
     ("table", ["offset,rate", "0,100", "1000000000,-5"], "negative"),
+    ("table", ["offset,rate", "n/a,100", "1000,95", "2000,90"], "the first row"),
+    ("table", ["offset,rate", "0,n/a", "1000,95", "2000,90"], "table:2"),
     ("table", ["offset (TB),rate", "0,100", "5000,90"], "beyond any drive"),
     ("table", ["offset,rate", "0,100", "oops", "2000,90"], "table:3"),
     ("r_bw.log", [f"{500 * i}, 346, 0, 0" for i in range(1, 20)], "random reads"),

@@ -53,6 +53,12 @@ def test_fio_style_samples_lie_a_stride_apart(sgsmr):
     assert result["bytes_read"] == approx(20 * 16 * MIB, rel=0.001)
 
 
+def test_a_block_above_the_paths_limit_is_split(sgsmr):
+    result = sgsmr.json("zones", "sim:WD6000HLHX,transfer=256K", "--block", "8M")
+    assert result["observations"]["command_bytes"] == MIB // 4
+    assert value(result, "outer_rate") == approx(152e6, rel=0.03)
+
+
 def test_a_long_run_stores_rates_in_place_of_commands(sgsmr):
     live = sgsmr.json("zones", "sim:cmr,capacity=100G", "--zone-size", "28M", "--zone-skip", "5G",
                       "--block", 512, "--out", "run")

@@ -35,6 +35,7 @@ struct columns {
 	size_t rates[FIELDS_MOST], n_rates;
 	double place_unit, rate_unit; /* in bytes; 0 where the header does not say */
 	bool writes;
+	const char *damaged_row;
 };
 
 struct title {
@@ -64,14 +65,6 @@ static double unit_in(const char *text)
 		if (has_word(text, units[i].word))
 			return units[i].bytes;
 	return 0;
-}
-
-/* The line above the first row, or NULL. */
-static const struct log_line *header_of(const struct log_source *source)
-{
-	const struct log_line *row = log_preview_row(source, 0);
-
-	return row && row > source->preview ? row - 1 : NULL;
 }
 
 /* Where blanks separate the columns, they also cut "offset (GB)" and "read #1" in two. */
@@ -147,21 +140,37 @@ static bool has_rising_places(const struct log_source *source, size_t column, bo
 	return labelled ? n_falls <= count / 10 : count > 2 && !n_falls && n_single_steps < count - 1;
 }
 
-static bool find_columns(const struct log_source *source, struct columns *columns)
+/* Between the header and the first row may stand a row of units, or a damaged row. */
+static bool columns_from_header(const struct log_line *header, const struct log_line *row,
+                                struct columns *columns)
 {
-	const struct log_line *header = header_of(source), *row = log_preview_row(source, 0);
 	struct title titles[FIELDS_MOST];
-	size_t count = header ? read_titles(&header->fields, row->fields.count, titles) : 0;
+	size_t count = read_titles(&header->fields, row->fields.count, titles);
+	const struct log_line *between = header + 1 < row ? header + 1 : NULL;
 
 	*columns = (struct columns){.place = NO_COLUMN};
-	if (!row)
+	if (count < row->fields.count ||
+	    (count > row->fields.count && fields_separator(header->text) == ' '))
 		return false;
-	if (count == row->fields.count &&
-	    columns_from_titles(titles, MIN(count, row->n_numbers), columns))
-		return columns->place == NO_COLUMN || has_rising_places(source, columns->place, true);
+	if (between && strpbrk(between->text, "0123456789"))
+		columns->damaged_row = between->text;
+	else if (between && between->fields.count == count)
+		for (size_t i = 0; i < count; i++)
+			text_append(titles[i].s, sizeof titles->s, " %s", between->fields.text[i]);
+	return columns_from_titles(titles, count, columns);
+}
+
+static bool find_columns(const struct log_source *source, struct columns *columns)
+{
+	const struct log_line *row = log_preview_row(source, 0);
+	size_t n_above = row ? (size_t)(row - source->preview) : 0;
+
+	for (size_t up = 1; up <= MIN(n_above, 2); up++)
+		if (columns_from_header(row - up, row, columns))
+			return columns->place == NO_COLUMN || has_rising_places(source, columns->place, true);
 	*columns = (struct columns){.place = 0, .rates = {1}, .n_rates = 1};
-	return row->fields.count == 2 && row->n_numbers == 2 && count != 2 &&
-	       has_rising_places(source, 0, false);
+	return row && row->fields.count == 2 && row->n_numbers == 2 &&
+	       (!n_above || row[-1].fields.count != 2) && has_rising_places(source, 0, false);
 }
 
 static int guess_units(struct log_source *source, const struct zone_log *log,
@@ -227,6 +236,10 @@ static int read_table(struct log_source *source, struct error *err)
 
 	if (!find_columns(source, &columns))
 		return error_set(err, ERROR_USAGE, "%s has no columns of offsets and rates", source->name);
+	if (columns.damaged_row)
+		return error_set(err, ERROR_USAGE,
+		                 "%s: the first row, '%.60s', does not start with a number", source->name,
+		                 columns.damaged_row);
 	return read_columns(source, &columns, err);
 }
 
