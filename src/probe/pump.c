@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "probe/session_state.h"
 #include "result/finding.h"
@@ -53,7 +54,8 @@ static struct slot *start_chunk(struct pump *pump)
 
 	if (!slot || pump->exhausted || pump->interlude_due)
 		return NULL;
-	slot->chunk = (struct chunk){0};
+	/* The workload's part alone: for the whole struct, compilers take a slow string instruction. */
+	memset(&slot->chunk, 0, offsetof(struct chunk, submit_ns));
 	if (!pump->workload->next(pump->workload->context, &slot->chunk)) {
 		pump->exhausted = true;
 		return NULL;

@@ -1,5 +1,6 @@
 #include "record/trace_csv.h"
 
+#include <endian.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -20,17 +21,40 @@ static char *put_word(char *out, const char *word, char end)
 	return out + 1;
 }
 
-/* By hand: printf would cost as much as the command that the row records. */
-static char *put_number(char *out, uint64_t number)
+/* Eight digits, the first in the lowest byte: halves, quarters and digits are split side by side.
+ */
+static inline uint64_t eight_digits(uint64_t number)
 {
-	char digits[20];
-	size_t count = 0;
+	uint64_t fours = number / 10000 | number % 10000 << 32;
+	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
 
-	do
-		digits[count++] = (char)('0' + number % 10);
-	while (number /= 10);
-	while (count)
-		*out++ = digits[--count];
+	return tens | (twos - tens * 10) << 8;
+}
+
+/* Stores eight bytes, whatever the count. */
+static inline char *put_digits(char *out, uint64_t digits, unsigned count)
+{
+	uint64_t text = htole64(digits | 0x3030303030303030);
+
+	memcpy(out, &text, sizeof text);
+	return out + count;
+}
+
+/* By hand: printf would cost as much as the command that the row records. */
+static inline char *put_number(char *out, uint64_t number)
+{
+	uint64_t groups[2];
+	size_t n_groups = 0;
+
+	for (; number >= 100000000; number /= 100000000)
+		groups[n_groups++] = number % 100000000;
+	uint64_t first = eight_digits(number);
+	unsigned n_zeros = (unsigned)__builtin_ctzll(first | UINT64_C(1) << 56) / 8;
+	out = put_digits(out, first >> 8 * n_zeros, 8 - n_zeros);
+	while (n_groups)
+		out = put_digits(out, eight_digits(groups[--n_groups]), 8);
 	*out = ',';
 	return out + 1;
 }

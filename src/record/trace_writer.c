@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,34 +12,29 @@
 #include "base/text.h"
 #include "record/trace_csv.h"
 
-enum { BATCH_SAMPLES = 32768, TEXT_BYTES = 64 * KIB, WAKES_PER_SECOND = 4 };
+enum { RING_SAMPLES = 65536, WAKING_SAMPLES = 16384, TEXT_BYTES = 64 * KIB, WAKES_PER_SECOND = 4 };
 
-struct batch {
-	size_t count;
-	struct sample samples[BATCH_SAMPLES];
-};
-
-/* The probe fills one batch while the thread writes the other. */
+/* The probe adds to a ring that the thread drains. The lock is only for sleeping and waking. */
 struct trace_writer {
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	struct batch *filling; /* these three are under the lock */
-	bool closing;
-	int os_error;
+	bool closing; /* under the lock */
+	atomic_size_t n_added, n_written;
+	atomic_int os_error;
 	int fd;
 	char path[PATH_MAX];
 	struct phase_name phases[TRACE_MOST_PHASES];
-	struct batch batches[2];
+	struct sample ring[RING_SAMPLES];
 	char text[TEXT_BYTES];
 };
 
-static int write_batch(struct trace_writer *writer, const struct batch *batch)
+static int write_rows(struct trace_writer *writer, size_t next, size_t last)
 {
-	for (size_t i = 0; i < batch->count;) {
+	while (next != last) {
 		char *end = writer->text;
-		for (; i < batch->count && end < writer->text + TEXT_BYTES - TRACE_CSV_LONGEST_ROW; i++) {
-			const struct sample *sample = &batch->samples[i];
+		while (next != last && end < writer->text + TEXT_BYTES - TRACE_CSV_LONGEST_ROW) {
+			const struct sample *sample = &writer->ring[next++ % RING_SAMPLES];
 			end = trace_csv_format(end, writer->phases[sample->phase].s, sample);
 		}
 		if (file_write_all(writer->fd, writer->text, (size_t)(end - writer->text)))
@@ -56,12 +52,12 @@ static time_t await_work(struct trace_writer *writer)
 	until.tv_nsec += NS_PER_S / WAKES_PER_SECOND;
 	until.tv_sec += until.tv_nsec / (long)NS_PER_S;
 	until.tv_nsec %= (long)NS_PER_S;
-	if (!writer->closing && writer->filling->count < BATCH_SAMPLES / 2)
+	if (!writer->closing && writer->n_added - writer->n_written < WAKING_SAMPLES)
 		pthread_cond_clockwait(&writer->changed, &writer->lock, CLOCK_MONOTONIC, &until);
 	return until.tv_sec;
 }
 
-static void *write_batches(void *context)
+static void *drain_ring(void *context)
 {
 	struct trace_writer *writer = context;
 	time_t synced_second = 0;
@@ -70,15 +66,12 @@ static void *write_batches(void *context)
 	pthread_mutex_lock(&writer->lock);
 	while (!last && !writer->os_error) {
 		time_t second = await_work(writer);
-		struct batch *full = writer->filling;
-		writer->filling = &writer->batches[full == writer->batches];
-		writer->filling->count = 0;
+		size_t first = writer->n_written, end = writer->n_added;
 		last = writer->closing;
-		pthread_cond_broadcast(&writer->changed);
 		pthread_mutex_unlock(&writer->lock);
 
-		int os_error = write_batch(writer, full);
-		unsynced |= full->count > 0;
+		int os_error = write_rows(writer, first, end);
+		unsynced |= end != first;
 		if (!os_error && unsynced && (last || second != synced_second)) {
 			os_error = fdatasync(writer->fd) ? errno : 0;
 			synced_second = second;
@@ -86,8 +79,9 @@ static void *write_batches(void *context)
 		}
 		pthread_mutex_lock(&writer->lock);
 		writer->os_error = os_error;
+		writer->n_written = end;
+		pthread_cond_broadcast(&writer->changed);
 	}
-	pthread_cond_broadcast(&writer->changed);
 	pthread_mutex_unlock(&writer->lock);
 	return NULL;
 }
@@ -103,13 +97,12 @@ int trace_writer_open(int fd, const char *path, struct trace_writer **writer, st
 		return error_no_memory(err);
 	}
 	opened->fd = fd;
-	opened->filling = opened->batches;
 	text_copy(opened->path, sizeof opened->path, path);
 	pthread_mutex_init(&opened->lock, NULL);
 	pthread_cond_init(&opened->changed, NULL);
 	sigfillset(&all); /* signals are for the program's own threads */
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	errno = pthread_create(&opened->thread, NULL, write_batches, opened);
+	errno = pthread_create(&opened->thread, NULL, drain_ring, opened);
 	int rc = errno ? error_errno(err, ERROR_SYSTEM, "cannot start writing %s", path) : 0;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (rc) {
@@ -152,17 +145,25 @@ void trace_writer_name_phase(struct trace_writer *writer, unsigned phase, const 
 		text_copy(writer->phases[phase].s, sizeof writer->phases[phase].s, name);
 }
 
-int trace_writer_append(struct trace_writer *writer, const struct sample *sample, struct error *err)
+/* Wakes the thread, and waits until the samples up to the next call will fit. */
+static void make_room(struct trace_writer *writer)
 {
 	pthread_mutex_lock(&writer->lock);
-	while (writer->filling->count == BATCH_SAMPLES && !writer->os_error)
+	pthread_cond_broadcast(&writer->changed);
+	while (writer->n_added - writer->n_written > RING_SAMPLES - WAKING_SAMPLES && !writer->os_error)
 		pthread_cond_wait(&writer->changed, &writer->lock);
-	int os_error = writer->os_error;
-	if (!os_error) {
-		writer->filling->samples[writer->filling->count++] = *sample;
-		if (writer->filling->count == BATCH_SAMPLES / 2)
-			pthread_cond_broadcast(&writer->changed);
-	}
 	pthread_mutex_unlock(&writer->lock);
-	return report(writer, os_error, err);
+}
+
+int trace_writer_append(struct trace_writer *writer, const struct sample *sample, struct error *err)
+{
+	size_t count = atomic_load_explicit(&writer->n_added, memory_order_relaxed);
+
+	if (count && count % WAKING_SAMPLES == 0)
+		make_room(writer);
+	if (writer->os_error)
+		return report(writer, writer->os_error, err);
+	writer->ring[count % RING_SAMPLES] = *sample;
+	atomic_store_explicit(&writer->n_added, count + 1, memory_order_release);
+	return 0;
 }
