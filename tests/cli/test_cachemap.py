@@ -90,7 +90,9 @@ def test_conventional_drives_show_no_signs(sgsmr, model):
 def test_a_run_that_could_not_tell_is_never_sure(sgsmr, drive, flags, hint):
     findings = cachemap(sgsmr, drive, *flags)["findings"]
     assert findings["cache_bytes"]["state"] == "at_least"
-    assert findings["recording"]["state"] == "likely" and hint in findings["recording"]["why"]
+    passes_the_cache_by = hint in ("--pattern random", "--chunk 1M")
+    assert findings["recording"]["state"] == ("inconclusive" if passes_the_cache_by else "likely")
+    assert hint in findings["recording"]["why"]
 
 
 @pytest.mark.parametrize("drive, chunk, recording", [

@@ -40,22 +40,30 @@ struct cliff_conditions workload_conditions(const struct evidence *evidence, str
 	};
 }
 
+const char *workload_bypass(const struct evidence *evidence, struct node fill)
+{
+	if (node_text_is(fill, "pattern", "sequential"))
+		return "sequential writes can pass a cache by; --pattern random would tell";
+	if (node_text_is(evidence->settings, "data", "zero"))
+		return "a drive may skip zeros; --data random would tell";
+	if (node_uint(fill, "chunk_bytes", 0) > LARGEST_TELLING_CHUNK_BYTES)
+		return "chunks this large can pass a cache by; --chunk 1M would tell";
+	return NULL;
+}
+
 const char *workload_shortfall(const struct evidence *evidence, struct node fill,
                                const struct cliff *cliff)
 {
 	double capacity = node_real(evidence->observations, "capacity_bytes", INFINITY);
+	const char *bypass = workload_bypass(evidence, fill);
 
-	if (node_text_is(fill, "pattern", "sequential"))
-		return "sequential writes can pass a cache by; --pattern random would tell";
+	if (bypass)
+		return bypass;
 	if (cliff->bytes < NEARLY * THOROUGH_BYTES && cliff->at < NEARLY * THOROUGH_CHUNKS)
 		return "a cache can take more than that; 128 GiB or a million writes would tell";
 	if (!node_has(evidence->settings, "span_bytes"))
 		return "the log does not say how the writes were spread; `sgsmr cachemap` would tell";
 	if (node_real(evidence->settings, "span_bytes", 0) < fmin(WIDE_SPAN_BYTES, NEARLY * capacity))
 		return "in a narrow span, rewrites reuse the cache's space; the whole drive would tell";
-	if (node_text_is(evidence->settings, "data", "zero"))
-		return "a drive may skip zeros; --data random would tell";
-	if (node_uint(fill, "chunk_bytes", 0) > LARGEST_TELLING_CHUNK_BYTES)
-		return "chunks this large can pass a cache by; --chunk 1M would tell";
 	return NULL;
 }

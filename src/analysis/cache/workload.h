@@ -22,3 +22,5 @@ struct cliff_conditions workload_conditions(const struct evidence *evidence, str
  */
 const char *workload_shortfall(const struct evidence *evidence, struct node fill,
                                const struct cliff *cliff);
+/* Of those reasons, one by which the writes may never have reached a cache at all, or NULL. */
+const char *workload_bypass(const struct evidence *evidence, struct node fill);
