@@ -52,11 +52,11 @@ static struct run clean_run(const struct trace *trace, size_t comb)
 	char phase[32];
 
 	text_format(phase, sizeof phase, PHASE_COMB_FORMAT, comb);
-	struct steps steps = steps_of(trace, phase);
-	if (!mark_reading_next(&steps, &seed))
+	struct mark_reader reader = mark_reader_of(trace, phase, 0);
+	if (!mark_reading_next(&reader, &seed))
 		return run;
-	run.done_ns = trace->samples[steps.next - 1].done_ns;
-	while (mark_reading_next(&steps, &mark)) {
+	run.done_ns = trace->samples[reader.steps.next - 1].done_ns;
+	while (mark_reading_next(&reader, &mark)) {
 		double bytes = fabs((double)mark.lba - (double)seed.lba) * trace->block_bytes;
 		band_edge_add(&sides[mark.lba > seed.lba], bytes, &mark);
 	}

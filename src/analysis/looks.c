@@ -2,17 +2,24 @@
 
 #include <math.h>
 
-/* Apart, so that a host's jitter cannot carry a mark from one side to the other. */
-#define HOME_SECONDS 1.0e-3
-#define CACHED_SECONDS 2.5e-3
+#include "analysis/platter.h"
+#include "base/stats.h"
+
+#define MOST_CONTROL_MARKS 32
+/* A home mark takes at most this many times the upper quartile of untouched ones. */
+#define HOME_OVER_QUARTILE 3
+#define LEAST_HOME_SECONDS 0.35e-3
+/* So far apart that a host's jitter cannot carry a mark from one side to the other. */
+#define CACHED_OVER_HOME 2.5
 
 #define FEWEST_MARKS 8
 /* A mark across a track's end or a remapped sector never reads as home. */
 #define STUCK_SHARE 0.05
-/* While no more than this seems home, a mark that reads as cached again had only been lucky. */
+/* While no more than this seems home, a mark that reads slowly again had only been lucky. */
 #define LUCKY_SHARE 0.1
 
-bool mark_reading_next(struct steps *steps, struct mark_reading *reading)
+/* The time of the second read of the next pair, which is NAN if either is no timing. */
+static bool next_pair(struct steps *steps, uint64_t *lba, double *seconds)
 {
 	struct step first, second;
 
@@ -21,24 +28,39 @@ bool mark_reading_next(struct steps *steps, struct mark_reading *reading)
 	for (; steps_next(steps, &second); first = second) {
 		if (second.lba != first.lba + first.n_blocks)
 			continue;
-		bool timed = first.timed && second.timed;
-		double seconds = step_seconds(&second);
-		*reading = (struct mark_reading){first.lba, timed && seconds < HOME_SECONDS,
-		                                 timed && seconds > CACHED_SECONDS};
+		*lba = first.lba;
+		*seconds = first.timed && second.timed ? step_seconds(&second) : NAN;
 		return true;
 	}
 	return false;
 }
 
-static struct steps steps_from(const struct trace *trace, const char *phase, uint64_t from_ns)
+struct mark_reader mark_reader_of(const struct trace *trace, const char *phase, uint64_t from_ns)
 {
-	struct steps steps = steps_of(trace, phase);
-	size_t first = trace->n_samples;
+	struct steps control = steps_of(trace, PHASE_MARK_CONTROL), steps = steps_of(trace, phase);
+	double seconds[MOST_CONTROL_MARKS];
+	size_t count = 0, first = trace->n_samples;
+	uint64_t lba;
 
+	while (count < MOST_CONTROL_MARKS && next_pair(&control, &lba, &seconds[count]))
+		count += !isnan(seconds[count]);
 	while (first > steps.next && trace->samples[first - 1].submit_ns >= from_ns)
 		first--;
 	steps.next = first;
-	return steps;
+	double limit = HOME_OVER_QUARTILE * stats_quantile(seconds, count, 0.75);
+	return (struct mark_reader){steps,
+	                            fmax(fmin(limit, QUICKEST_ACCESS_SECONDS), LEAST_HOME_SECONDS)};
+}
+
+bool mark_reading_next(struct mark_reader *reader, struct mark_reading *reading)
+{
+	double seconds;
+
+	if (!next_pair(&reader->steps, &reading->lba, &seconds))
+		return false;
+	reading->home = seconds < reader->home_seconds;
+	reading->cached = seconds > CACHED_OVER_HOME * reader->home_seconds;
+	return true;
 }
 
 /* The longest stretch with no command between two samples. */
@@ -59,9 +81,9 @@ static double gap_between(const struct trace *trace, size_t from, size_t to, boo
 }
 
 /* The set ends where its first mark comes again. */
-static void read_first_look(struct steps *steps, struct looks *looks)
+static void read_first_look(struct mark_reader *reader, struct looks *looks)
 {
-	struct steps ahead = *steps;
+	struct mark_reader ahead = *reader;
 	struct mark_reading reading;
 
 	while (looks->n_marks < MOST_MARKS && mark_reading_next(&ahead, &reading) &&
@@ -69,10 +91,11 @@ static void read_first_look(struct steps *steps, struct looks *looks)
 		looks->n_cached += reading.cached;
 		looks->cleaned_at[looks->n_marks] = reading.cached ? MOST_LOOKS : 0;
 		looks->lbas[looks->n_marks++] = reading.lba;
-		*steps = ahead;
+		*reader = ahead;
 	}
 	if (looks->n_marks)
-		looks->at[looks->count++].done_ns = steps->trace->samples[steps->next - 1].done_ns;
+		looks->at[looks->count++].done_ns =
+		    reader->steps.trace->samples[reader->steps.next - 1].done_ns;
 }
 
 static void take_back(struct looks *looks, size_t mark)
@@ -84,14 +107,14 @@ static void take_back(struct looks *looks, size_t mark)
 
 void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns, struct looks *looks)
 {
-	struct steps steps = steps_from(trace, phase, from_ns);
+	struct mark_reader reader = mark_reader_of(trace, phase, from_ns);
 	struct mark_reading reading;
 	size_t mark = 0, n_clean = 0;
 
 	*looks = (struct looks){0};
-	read_first_look(&steps, looks);
-	size_t last_end = steps.next;
-	while (looks->n_cached && looks->count < MOST_LOOKS && mark_reading_next(&steps, &reading)) {
+	read_first_look(&reader, looks);
+	size_t last_end = reader.steps.next;
+	while (looks->n_cached && looks->count < MOST_LOOKS && mark_reading_next(&reader, &reading)) {
 		if (reading.lba == looks->lbas[0])
 			mark = 0;
 		if (reading.lba != looks->lbas[mark])
@@ -99,19 +122,20 @@ void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns, 
 		if (reading.home && looks->cleaned_at[mark] == MOST_LOOKS) {
 			looks->cleaned_at[mark] = looks->count;
 			n_clean++;
-		} else if (reading.cached && looks_found_home(looks, mark) &&
+		} else if (!reading.home && looks_found_home(looks, mark) &&
 		           n_clean <= LUCKY_SHARE * looks->n_cached) {
 			take_back(looks, mark);
 			n_clean--;
 		}
 		if (++mark < looks->n_marks)
 			continue;
-		double gap_seconds = gap_between(trace, last_end - 1, steps.next, &looks->was_paused);
+		double gap_seconds =
+		    gap_between(trace, last_end - 1, reader.steps.next, &looks->was_paused);
 		looks->at[looks->count++] =
 		    (struct look){gap_seconds, (double)n_clean / (double)looks->n_cached,
-		                  trace->samples[steps.next - 1].done_ns};
+		                  trace->samples[reader.steps.next - 1].done_ns};
 		looks->idle_seconds += gap_seconds;
-		last_end = steps.next;
+		last_end = reader.steps.next;
 		mark = 0;
 	}
 }
@@ -158,11 +182,11 @@ struct onset looks_onset(const struct looks *looks)
 
 bool marks_can_be_read(const struct trace *trace, const char *phase, uint64_t from_ns)
 {
-	struct steps steps = steps_from(trace, phase, from_ns);
+	struct mark_reader reader = mark_reader_of(trace, phase, from_ns);
 	struct mark_reading reading;
 	size_t count = 0, n_home = 0;
 
-	for (; mark_reading_next(&steps, &reading); count++)
+	for (; mark_reading_next(&reader, &reading); count++)
 		n_home += reading.home;
 	return count >= FEWEST_MARKS && n_home > count / 2;
 }

@@ -18,8 +18,15 @@ struct mark_reading {
 	bool cached; /* it took one beyond doubt */
 };
 
-/* The next pair of reads in a phase. False at the end. */
-bool mark_reading_next(struct steps *steps, struct mark_reading *reading);
+struct mark_reader {
+	struct steps steps;
+	double home_seconds; /* a little more than the look-ahead takes on this drive and host */
+};
+
+/* Reads a phase from a time on. */
+struct mark_reader mark_reader_of(const struct trace *trace, const char *phase, uint64_t from_ns);
+/* The next pair of reads. False at the end. */
+bool mark_reading_next(struct mark_reader *reader, struct mark_reading *reading);
 
 struct look {
 	double gap_seconds; /* the idle time before it */

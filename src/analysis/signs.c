@@ -15,6 +15,8 @@
 #define CRAWLING_ACCESSES 2.5
 #define SHORTEST_SUSTAINED_SECONDS 3.0
 #define CONVINCING_SECONDS 10.0
+/* With more of the time in a few stalls, it takes more writes to see whether they recur. */
+#define LEAST_ROUTINE_SHARE 0.15
 /* Reading and writing a band of 15 MiB at 150 MB/s. */
 #define BAND_REWRITE_SECONDS 0.2
 #define MOSTLY_STALLED_SHARE 0.5
@@ -64,12 +66,14 @@ static void read_pace(const struct chunk_series *series, struct signs *signs)
 	/* Any drive may stall now and then; only what recurs counts against it. */
 	struct stretch routine = series_capped(series, from, series->count,
 	                                       series_routine_pace(series, from, series->count));
+	if (routine.seconds < LEAST_ROUTINE_SHARE * whole.seconds)
+		return;
 	double accesses = routine.seconds / (double)routine.n_timed / signs->platter.access_seconds;
 
 	for (size_t i = from; i < series->count; i++)
 		if (series->chunks[i].seconds >= BAND_REWRITE_SECONDS)
 			signs->stalled_share += series->chunks[i].seconds / whole.seconds;
-	signs->write_seconds = whole.seconds / (double)whole.n_timed;
+	signs->write_seconds = routine.seconds / (double)routine.n_timed;
 	signs->sustained_seconds = whole.seconds;
 	if (accesses >= CRAWLING_ACCESSES)
 		signs->pace = PACE_CRAWLING;
@@ -101,7 +105,7 @@ int signs_read(const struct evidence *evidence, struct signs *signs, struct erro
 	series_cleanup(&series);
 	if (!marks_can_be_read(trace, PHASE_MARK_CONTROL, 0))
 		return 0;
-	struct steps tracing = steps_of(trace, PHASE_TRACING);
+	struct mark_reader tracing = mark_reader_of(trace, PHASE_TRACING, 0);
 	for (struct mark_reading reading; mark_reading_next(&tracing, &reading); signs->n_traced++)
 		signs->n_traced_home += reading.home;
 	return 0;

@@ -11,7 +11,8 @@
 /* Enough for three stalls of the longest known journal period, 240. */
 #define MORE_DURABLE_WRITES UINT64_C(576)
 #define SURVEY_SECONDS 20.0
-#define SUSTAIN_SECONDS 30.0
+#define ROUND_SECONDS 30.0
+#define MOST_ROUNDS 6
 #define TRACED_WRITES 32
 #define SHIFT_DIVISOR 64
 /* The largest published map has 368,795 entries. */
@@ -45,9 +46,8 @@ static int plan(void *context, const struct drive *drive, bool consented, struct
 	settings->may_write = consented && !drive_identity(drive)->raid_volume;
 	plan->writes = plan->needs_random_writes = settings->may_write;
 	plan->span_bytes = range.span_bytes;
-	plan->most_bytes = settings->may_write
-	                       ? 2 * MOST_SMALL_WRITES * small_transfer_bytes(drive) + GIB
-	                       : BASELINE_READS * small_transfer_bytes(drive);
+	plan->most_bytes = settings->may_write ? MOST_SMALL_WRITES * small_transfer_bytes(drive) + GIB
+	                                       : BASELINE_READS * small_transfer_bytes(drive);
 	plan->expected_seconds =
 	    MIN(settings->time_seconds, settings->may_write ? EXPECTED_SECONDS : BASELINE_SECONDS);
 	return 0;
@@ -75,16 +75,6 @@ static int take_stock(struct detection *detection, struct error *err)
 	return signs_read(&evidence, &detection->signs, err);
 }
 
-static int fill_for(struct detection *detection, struct fill fill, struct error *err)
-{
-	struct cliff cliff;
-
-	if (fill.most_seconds <= 0)
-		return 0;
-	fill.sync = FILL_SYNC_NONE;
-	return fill_run(detection->session, &fill, &cliff, err) ? -1 : take_stock(detection, err);
-}
-
 static int write_durably(struct detection *detection, uint64_t count, double share,
                          struct error *err)
 {
@@ -95,11 +85,11 @@ static int write_durably(struct detection *detection, uint64_t count, double sha
 }
 
 /* Reads some of the small writes, but none that the closing flush took out of the buffer. */
-static int trace_writes(struct detection *detection, const struct fill *fill, struct error *err)
+static int trace_writes(struct detection *detection, const struct fill *fill, uint64_t n_writes,
+                        struct error *err)
 {
 	const struct drive *drive = session_drive(detection->session);
-	uint64_t lbas[TRACED_WRITES], untouched[TRACED_WRITES],
-	    n_writes = detection->signs.n_small_writes;
+	uint64_t lbas[TRACED_WRITES], untouched[TRACED_WRITES];
 
 	for (size_t i = 0; i < TRACED_WRITES; i++) {
 		uint64_t index = n_writes * 3 / 4 - n_writes / 2 * i / TRACED_WRITES;
@@ -114,38 +104,55 @@ static int trace_writes(struct detection *detection, const struct fill *fill, st
 	return take_stock(detection, err);
 }
 
+/* One round of small writes. While the cliff may be yet to come, it goes on until then. */
+static int write_round(struct detection *detection, unsigned round, struct error *err)
+{
+	const struct signs *signs = &detection->signs;
+	uint64_t chunk_bytes = small_transfer_bytes(session_drive(detection->session));
+	uint64_t span_bytes = MIN(detection->range.span_bytes, WIDEST_EXHAUST_BYTES);
+	/* A fill starts its order anew, so the range moves to give it new places. */
+	uint64_t shift_bytes = span_bytes / chunk_bytes / SHIFT_DIVISOR * round * chunk_bytes;
+	size_t n_before = signs->n_small_writes;
+	bool seek_cliff =
+	    !cliff_came(&signs->cliff) && (signs->pace == PACE_FAST || signs->pace == PACE_OF_SEEKS);
+	struct fill fill = {
+	    .phase = PHASE_EXHAUST,
+	    .chunk_bytes = chunk_bytes,
+	    .offset_bytes = shift_bytes,
+	    .span_bytes = span_bytes - shift_bytes,
+	    .sync = FILL_SYNC_NONE,
+	    .most_chunks = MOST_SMALL_WRITES - n_before,
+	    .most_seconds = allowance(detection, 1, seek_cliff ? INFINITY : ROUND_SECONDS),
+	    .stop_at_cliff = seek_cliff,
+	    .progress_from = 1 - 0.75 / (round + 1),
+	    .progress_to = 1 - 0.75 / (round + 2),
+	};
+	struct cliff cliff;
+
+	if (fill.most_seconds <= 0 || n_before >= MOST_SMALL_WRITES)
+		return 0;
+	if (fill_run(detection->session, &fill, &cliff, err) || take_stock(detection, err))
+		return -1;
+	if (signs->pace < PACE_OF_SEEKS || signs->n_traced || signs_conclude(signs).recording)
+		return 0;
+	return trace_writes(detection, &fill, signs->n_small_writes - n_before, err);
+}
+
 static int write_small(struct detection *detection, struct error *err)
 {
 	const struct signs *signs = &detection->signs;
-	struct fill fill = {.phase = PHASE_EXHAUST,
-	                    .chunk_bytes = small_transfer_bytes(session_drive(detection->session)),
-	                    .span_bytes = MIN(detection->range.span_bytes, WIDEST_EXHAUST_BYTES),
-	                    .most_chunks = MOST_SMALL_WRITES,
-	                    .most_seconds = allowance(detection, 1, SUSTAIN_SECONDS),
-	                    .progress_from = 0.25,
-	                    .progress_to = 0.5};
 
-	node_set_uint(session_observations(detection->session), "chunk_bytes", fill.chunk_bytes);
+	node_set_uint(session_observations(detection->session), "chunk_bytes",
+	              small_transfer_bytes(session_drive(detection->session)));
 	/* Buffered writes share journal entries, and so reach the end of the map soonest. */
 	setting_try_on(detection->session, SETTING_WRITE_CACHE);
-	if (fill_for(detection, fill, err))
-		return -1;
-	if (signs->pace >= PACE_OF_SEEKS && !signs_conclude(signs).recording &&
-	    trace_writes(detection, &fill, err))
-		return -1;
-	struct conclusion so_far = signs_conclude(signs);
-	if (so_far.state == FINDING_MEASURED || signs_traced_home(signs))
-		return 0;
-	/* The fill starts its order anew, so the range moves to give it new places. */
-	fill.offset_bytes = fill.span_bytes / fill.chunk_bytes / SHIFT_DIVISOR * fill.chunk_bytes;
-	fill.span_bytes -= fill.offset_bytes;
-	fill.progress_from = fill.progress_to;
-	fill.progress_to = 1;
-	/* Judging a pace takes little time; a cliff that is yet to come can take long. */
-	bool slowed = signs->pace >= PACE_SLOW || cliff_came(&signs->cliff);
-	fill.stop_at_cliff = !slowed;
-	fill.most_seconds = allowance(detection, 1, slowed ? 2 * SUSTAIN_SECONDS : INFINITY);
-	return fill_for(detection, fill, err);
+	for (unsigned round = 0; round < MOST_ROUNDS; round++) {
+		if (write_round(detection, round, err))
+			return -1;
+		if (signs_conclude(signs).state == FINDING_MEASURED || signs_traced_home(signs))
+			break;
+	}
+	return 0;
 }
 
 static int measure_writes(struct detection *detection, struct error *err)

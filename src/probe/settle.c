@@ -5,7 +5,7 @@
 #include "probe/marks.h"
 
 #define SETTLE_MARKS 64
-#define CONTROL_MARKS 16
+#define CONTROL_MARKS 32
 #define FIRST_GAP_SECONDS 4.0
 /* Each gap is this share of all before it, which bounds how long a clean drive is kept waiting. */
 #define GAP_SHARE 0.5

@@ -73,13 +73,12 @@ static int plant_comb(struct session *session, const struct fill *fill, uint64_t
 static int read_mark(struct session *session, const char *phase, uint64_t lba,
                      struct mark_reading *reading, struct error *err)
 {
-	size_t first = session_evidence(session).trace->n_samples;
+	uint64_t from_ns = session_now_ns(session);
 
 	if (marks_read(session, phase, &lba, 1, err))
 		return -1;
-	struct steps steps = steps_of(session_evidence(session).trace, phase);
-	steps.next = first;
-	if (!mark_reading_next(&steps, reading))
+	struct mark_reader reader = mark_reader_of(session_evidence(session).trace, phase, from_ns);
+	if (!mark_reading_next(&reader, reading))
 		*reading = (struct mark_reading){0};
 	return 0;
 }
