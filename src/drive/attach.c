@@ -78,27 +78,26 @@ static int open_best_node(const struct host_disk *disk, struct sg_target *target
 static int open_as(const struct host_roots *roots, const char *path, const char *name,
                    struct drive **drive, struct error *err)
 {
-	struct host_disk named, opened;
+	struct host_disk disk;
 	struct sg_target target;
 	struct transport *transport;
 
 	*drive = NULL;
-	if (look_up(roots, path, &target, &named, err) ||
-	    open_best_node(&named, &target, &transport, err))
+	if (look_up(roots, path, &target, &disk, err) ||
+	    open_best_node(&disk, &target, &transport, err))
 		return -1;
 	/* Only now that the node is open can its number no longer pass to another drive. */
-	host_disk_find(roots, target.is_block, target.number, &opened);
-	if (!text_equal(named.folder, opened.folder)) {
+	if (disk.folder[0] && !host_disk_is_behind(&disk, target.is_block, target.number)) {
 		transport->ops->close(transport);
 		return error_set(err, ERROR_SYSTEM, "%s changed while it was being opened", path);
 	}
 	text_sanitize(transport->name, sizeof transport->name, name, strlen(name));
-	transport->usb = host_disk_is_usb(&opened);
+	transport->usb = host_disk_is_usb(&disk);
 	/* Whatever shares an expander, a hub or a port multiplier shares the adapter too. */
-	text_copy(transport->shared_link, sizeof transport->shared_link, opened.link.adapter);
+	text_copy(transport->shared_link, sizeof transport->shared_link, disk.link.adapter);
 	if (drive_open(transport, drive, err))
 		return -1;
-	(*drive)->disk = opened;
+	(*drive)->disk = disk;
 	(*drive)->node_is_block = target.is_block;
 	(*drive)->node_number = target.number;
 	return 0;

@@ -144,18 +144,18 @@ int drive_claim(struct drive *drive, const struct consent *consent, struct error
 
 	if (check_fit(drive, err) || check_serial(drive, consent->serial, err))
 		return -1;
-	if (drive->grant != GRANT_NONE)
-		return 0;
-	if (!is_simulator(drive) && custody_take(drive, &custody, &inspection, err))
+	/* A disk that is still held is inspected again when its writes are unlocked. */
+	if (!is_simulator(drive) && !drive->custody && custody_take(drive, &custody, &inspection, err))
 		return -1;
 	if (check_all(drive, custody, &inspection, consent, err) ||
 	    ask_for_consent(drive, consent, err)) {
 		custody_release(custody);
 		return -1;
 	}
-	drive->custody = custody;
+	if (custody)
+		drive->custody = custody;
 	drive->may_overwrite = consent->overwrite;
-	drive->grant = GRANT_CLAIMED;
+	drive->grant = MAX(drive->grant, GRANT_CLAIMED);
 	return 0;
 }
 
@@ -175,9 +175,16 @@ int drive_unlock_writes(struct drive *drive, struct error *err)
 			return -1;
 	}
 	drive->grant = GRANT_WRITES;
-	if (!inspection.signatures.count || !custody_wipe(drive->custody, drive, err))
+	if (!inspection.signatures.count || !custody_wipe(drive->custody, drive, err)) {
+		drive->given_over = true;
 		return 0;
+	}
 	drive->grant = GRANT_CLAIMED;
 	err->kind = ERROR_SYSTEM;
 	return error_prefix(err, "wiping the signatures of %s", drive->transport->name);
+}
+
+void drive_lock_writes(struct drive *drive)
+{
+	drive->grant = GRANT_NONE;
 }

@@ -19,8 +19,10 @@ MUST_CHECK int drive_claim_preview(struct drive *drive, const struct consent *co
                                    struct node out, struct error *err);
 /*
  * Runs every check and holds the disk until the drive is closed. Writes nothing, so a batch can
- * claim all its drives first. Refusals are ERROR_REFUSED. Claiming again is harmless.
+ * claim all its drives first. Refusals are ERROR_REFUSED. Every claim needs its own consent.
  */
 MUST_CHECK int drive_claim(struct drive *drive, const struct consent *consent, struct error *err);
 /* After a claim: wipes the signatures that it found, then lets writes through. */
 MUST_CHECK int drive_unlock_writes(struct drive *drive, struct error *err);
+/* Ends the consent. The disk stays held, and writing again takes a new claim. */
+void drive_lock_writes(struct drive *drive);

@@ -188,7 +188,8 @@ void custody_inspect(struct custody *custody, struct drive *drive, struct inspec
 		drive_sleep_ns(drive, LOOK_PAUSE_NS);
 	if (look_for_reservation(drive, &inspection->users, &cause))
 		note_doubt(inspection, &cause);
-	if (custody->n_paths && look_for_signatures(custody, &inspection->signatures, &cause))
+	if (custody->n_paths && !drive->given_over &&
+	    look_for_signatures(custody, &inspection->signatures, &cause))
 		note_doubt(inspection, &cause);
 }
 

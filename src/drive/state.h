@@ -32,6 +32,8 @@ struct drive {
 	dev_t node_number;
 	struct custody *custody;
 	bool may_overwrite;
+	bool given_over; /* held ever since it was unlocked, so what looks like a signature is test data
+	                  */
 	enum grant grant; /* set in claim.c and nowhere else */
 	struct changed_setting settings[N_DRIVE_SETTINGS];
 

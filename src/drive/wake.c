@@ -24,8 +24,9 @@ static int check_testable(const struct drive *drive, struct error *err)
 		                 "%s is locked by ATA security; unlock it first (sgsmr tries no password)",
 		                 name);
 	if (!identity->n_blocks || !identity->block_bytes)
-		return error_set(err, ERROR_SYSTEM, "%s reports no capacity, so there is nothing to test",
-		                 name);
+		return error_set(err, ERROR_SYSTEM,
+		                 "%s reports no capacity, so there is nothing to test%s%s", name,
+		                 identity->capacity_problem[0] ? ": " : "", identity->capacity_problem);
 	if (identity->block_bytes > LARGEST_BLOCK_BYTES)
 		return error_set(err, ERROR_SYSTEM, "%s reports blocks of %u bytes, which no disk has",
 		                 name, identity->block_bytes);

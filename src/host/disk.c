@@ -83,13 +83,28 @@ static enum host_node_kind read_disk(const struct host_roots *roots, const char 
 	return HOST_NODE_DISK;
 }
 
+static void node_entry(const struct host_roots *roots, bool is_block, dev_t number,
+                       char out[PATH_MAX])
+{
+	text_format(out, PATH_MAX, "%s/dev/%s/%u:%u", roots->sys, is_block ? "block" : "char",
+	            major(number), minor(number));
+}
+
+bool host_disk_is_behind(const struct host_disk *disk, bool is_block, dev_t number)
+{
+	char link[PATH_MAX], folder[PATH_MAX];
+
+	node_entry(disk->roots, is_block, number, link);
+	text_append(link, sizeof link, "/device");
+	return realpath(link, folder) && text_equal(folder, disk->folder);
+}
+
 enum host_node_kind host_disk_find(const struct host_roots *roots, bool is_block, dev_t number,
                                    struct host_disk *disk)
 {
 	char entry[PATH_MAX], whole[PATH_MAX];
 
-	text_format(entry, sizeof entry, "%s/dev/%s/%u:%u", roots->sys, is_block ? "block" : "char",
-	            major(number), minor(number));
+	node_entry(roots, is_block, number, entry);
 	if (!sysfs_exists("%s/partition", entry)) {
 		text_append(entry, sizeof entry, "/device");
 		return read_disk(roots, entry, disk);

@@ -44,6 +44,9 @@ enum host_node_kind {
 enum host_node_kind host_disk_find(const struct host_roots *roots, bool is_block, dev_t number,
                                    struct host_disk *disk);
 
+/* Whether the node still leads to the disk that was found. */
+bool host_disk_is_behind(const struct host_disk *disk, bool is_block, dev_t number);
+
 struct host_disks {
 	struct host_disk *items; /* the caller frees them */
 	size_t count, capacity;

@@ -18,6 +18,8 @@ keep() {
     shift
     "$@" >"/out/$name.out" 2>"/out/$name.err"
     echo $? >"/out/$name.code"
+    read -r now _ </proc/uptime
+    echo "$now $name" >>/out/timeline
 }
 """
 

@@ -102,7 +102,9 @@ int lanes_open(struct lanes *lanes, const struct sg_target *target, unsigned dep
 
 	bytes = (MAX(bytes, 1) + page_bytes - 1) / page_bytes * page_bytes;
 	lanes_close(lanes);
-	if (!target || bytes <= LARGEST_COPIED_BYTES || !open_mapped(lanes, target, depth, bytes)) {
+	/* A mapping saves even a small copy, but takes a descriptor a command, and then a poll(). */
+	bool worth_mapping = bytes > LARGEST_COPIED_BYTES || depth == 1;
+	if (!target || !worth_mapping || !open_mapped(lanes, target, depth, bytes)) {
 		lanes_close(lanes);
 		if (open_copied(lanes, target, depth, bytes, err)) {
 			lanes_close(lanes);

@@ -238,7 +238,6 @@ static unsigned choose_lane(struct sg *sg)
 static struct command *sg_reap(struct transport *transport)
 {
 	struct sg *sg = (struct sg *)transport;
-	sg_io_hdr_t header = {.interface_id = 'S', .pack_id = -1};
 
 	if (sg->n_finished) {
 		struct command *oldest = sg->finished[0];
@@ -249,6 +248,7 @@ static struct command *sg_reap(struct transport *transport)
 	}
 	if (!sg->n_busy_lanes)
 		return NULL;
+	sg_io_hdr_t header = {.interface_id = 'S', .pack_id = -1};
 	unsigned lane = choose_lane(sg);
 	sg->n_busy_lanes -= !--sg->lane_load[lane];
 	while (!sg->broken) {

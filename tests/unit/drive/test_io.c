@@ -1,0 +1,273 @@
+#include "api/open.h"
+#include "base/text.h"
+#include "drive/ata.h"
+#include "drive/claim.h"
+#include "drive/io.h"
+#include "drive/settings.h"
+#include "sim/sim.h"
+#include "support/unit.h"
+
+/* Sits between the drive layer and a simulated drive, and outlives drive_close(). */
+static struct {
+	struct transport base;
+	struct transport_ops ops;
+	struct transport *drive;
+	unsigned n_writes, n_starts, n_becoming_ready;
+	bool stopped;
+	struct command *answered;
+} tap;
+
+static int tap_reserve(struct transport *transport, unsigned depth, uint32_t bytes,
+                       struct error *err)
+{
+	(void)transport;
+	return tap.drive->ops->reserve(tap.drive, depth, bytes, err);
+}
+
+static void tap_submit(struct transport *transport, struct command *command)
+{
+	uint8_t opcode = command->cdb.bytes[0];
+
+	(void)transport;
+	tap.n_writes += opcode == SCSI_OP_WRITE16;
+	if (opcode == SCSI_OP_START_STOP_UNIT) {
+		tap.n_starts++;
+		tap.stopped = false;
+	} else if (opcode == SCSI_OP_TEST_UNIT_READY && (tap.stopped || tap.n_becoming_ready)) {
+		tap.n_becoming_ready -= !tap.stopped;
+		reply_set_sense(&command->reply, 2, 0x04, tap.stopped ? 0x02 : 0x01);
+	} else {
+		tap.drive->ops->submit(tap.drive, command);
+		return;
+	}
+	tap.answered = command;
+}
+
+static struct command *tap_reap(struct transport *transport)
+{
+	struct command *command = tap.answered;
+
+	(void)transport;
+	tap.answered = NULL;
+	return command ? command : tap.drive->ops->reap(tap.drive);
+}
+
+static uint64_t tap_now_ns(struct transport *transport)
+{
+	(void)transport;
+	return tap.drive->ops->now_ns(tap.drive);
+}
+
+static void tap_sleep_ns(struct transport *transport, uint64_t ns)
+{
+	(void)transport;
+	tap.drive->ops->sleep_ns(tap.drive, ns);
+}
+
+static void tap_close(struct transport *transport)
+{
+	(void)transport;
+}
+
+static struct drive *reopen(void)
+{
+	struct drive *drive;
+
+	assert_ok(drive_open(&tap.base, &drive, &failure));
+	return drive;
+}
+
+static struct drive *open_tapped(const char *spec)
+{
+	if (tap.drive)
+		tap.drive->ops->close(tap.drive);
+	assert_ok(sim_open(spec, &tap.drive, &failure));
+	tap.ops = (struct transport_ops){tap_reserve, tap_submit,   tap_reap,
+	                                 tap_now_ns,  tap_sleep_ns, tap_close};
+	tap.base = *tap.drive;
+	tap.base.ops = &tap.ops;
+	return reopen();
+}
+
+static struct drive *open_unlocked(const char *spec)
+{
+	struct drive *drive = open_tapped(spec);
+
+	assert_ok(drive_claim(drive, &(struct consent){0}, &failure));
+	assert_ok(drive_unlock_writes(drive, &failure));
+	assert_ok(drive_io_begin(drive, 2, 8, &failure));
+	return drive;
+}
+
+/* Writes until a command is not good, and gives that command. */
+static struct io write_until_trouble(struct drive *drive)
+{
+	struct io io = {.op = IO_WRITE, .n_blocks = 8, .pattern = PAYLOAD_STAMPED};
+
+	for (int i = 0; i < 200 && io.status == IO_GOOD; i++) {
+		assert_ok(drive_io_submit(drive, &io, &failure));
+		assert_ptr_equal(drive_io_reap(drive), &io);
+	}
+	return io;
+}
+
+static bool is_on(struct drive *drive, enum drive_setting setting)
+{
+	bool enabled = false;
+
+	assert_ok(drive_setting_get(drive, setting, &enabled, &failure));
+	return enabled;
+}
+
+TEST(each_fault_has_its_status_and_its_line)
+{
+	static const struct {
+		const char *spec, *line;
+		enum io_status status;
+	} faults[] = {
+	    {"cmr,short=60", "a short transfer, 2048 of 4096 bytes missing", IO_FAILED},
+	    {"cmr,error=60", "(4/44/00)", IO_FAILED},
+	    {"cmr,timeout=60", "timed out", IO_TIMEOUT},
+	    {"cmr,vanish=60", "gone", IO_FAILED},
+	    {"cmr,reject=3", "refused an address that it has", IO_REJECTED},
+	    {"cmr,reset=60", "a write of 8 blocks at LBA 0 failed", IO_AGAIN},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(faults); i++) {
+		struct drive *drive = open_unlocked(faults[i].spec);
+		struct io io = write_until_trouble(drive);
+		assert_int_equal(io.status, faults[i].status);
+		drive_io_explain(&io, &failure);
+		assert_contains(failure.text, faults[i].line);
+		drive_close(drive);
+	}
+}
+
+TEST(a_stranger_after_a_reset_gets_no_write_and_no_setting)
+{
+	struct drive *drive = open_unlocked("cmr,reset=60,swap=STRANGER");
+
+	assert_ok(drive_setting_change(drive, SETTING_WRITE_CACHE, false, &failure));
+	struct io io = write_until_trouble(drive);
+	tap.n_writes = 0;
+	assert_error(drive_io_submit(drive, &io, &failure), ERROR_SYSTEM, "a different drive");
+	assert_error(drive_io_recover(drive, &failure), ERROR_SYSTEM, "a different drive");
+	assert_error(drive_settings_restore(drive, &failure), ERROR_SYSTEM, "a different drive");
+	assert_int_equal(tap.n_writes, 0);
+	drive_close(drive);
+}
+
+TEST(a_reset_that_an_untimed_command_absorbed_is_not_forgotten)
+{
+	struct drive *drive = open_unlocked("cmr,reset=60,swap=STRANGER");
+	struct command test = {.cdb = cdb_test_unit_ready()};
+	struct io io = {.op = IO_WRITE, .n_blocks = 8};
+
+	for (int i = 0; i < 70; i++)
+		assert_ok(drive_execute(drive, &test, &failure));
+	assert_error(drive_io_submit(drive, &io, &failure), ERROR_SYSTEM, "a different drive");
+	drive_close(drive);
+}
+
+TEST(settings_survive_a_reset_and_are_put_back_on_close)
+{
+	static const char *const specs[] = {"cmr,reset=150", "sas,reset=150"};
+
+	for (size_t i = 0; i < COUNT_OF(specs); i++) {
+		struct drive *drive = open_unlocked(specs[i]);
+		for (enum drive_setting setting = 0; setting < N_DRIVE_SETTINGS; setting++)
+			assert_ok(drive_setting_change(drive, setting, false, &failure));
+		assert_int_equal(write_until_trouble(drive).status, IO_AGAIN);
+		assert_ok(drive_io_recover(drive, &failure));
+		assert_false(is_on(drive, SETTING_WRITE_CACHE) || is_on(drive, SETTING_LOOK_AHEAD));
+		drive_close(drive);
+		drive = reopen();
+		assert_true(is_on(drive, SETTING_WRITE_CACHE) && is_on(drive, SETTING_LOOK_AHEAD));
+		drive_close(drive);
+	}
+}
+
+TEST(a_reset_at_any_command_leaves_the_setting_as_it_should_be)
+{
+	for (unsigned n = 1; n < 80; n++) {
+		char spec[64];
+		text_format(spec, sizeof spec, "%s,capacity=1G,reset=%u", n % 2 ? "cmr" : "sas", n / 2 + 1);
+		struct drive *drive = open_unlocked(spec);
+		struct io io = {.op = IO_WRITE, .n_blocks = 8, .status = IO_AGAIN};
+		assert_ok(drive_setting_change(drive, SETTING_WRITE_CACHE, false, &failure));
+		assert_ok(drive_io_submit(drive, &io, &failure));
+		drive_io_reap(drive);
+		drive_close(drive);
+		drive = reopen();
+		assert_true(is_on(drive, SETTING_WRITE_CACHE));
+		drive_close(drive);
+	}
+}
+
+TEST(commands_outside_the_drive_or_the_table_are_not_sent)
+{
+	struct drive *drive = open_unlocked("cmr,capacity=1G");
+	struct io past_end = {.op = IO_WRITE, .lba = GIB / 512 - 7, .n_blocks = 8};
+	struct io too_long = {.op = IO_WRITE, .n_blocks = 9};
+	struct command format = {.cdb = {{0x04}, 6}};
+
+	tap.n_writes = 0;
+	assert_error(drive_io_submit(drive, &past_end, &failure), ERROR_SYSTEM, "do not fit");
+	assert_error(drive_io_submit(drive, &too_long, &failure), ERROR_SYSTEM, "do not fit");
+	assert_error(drive_execute(drive, &format, &failure), ERROR_REFUSED, "04h");
+	assert_int_equal(drive_ata(drive, &(struct ata_request){0xf3}, NULL, NULL, &failure),
+	                 ATA_FAILED);
+	assert_int_equal(tap.n_writes, 0);
+	drive_close(drive);
+}
+
+TEST(spinning_up_comes_before_the_first_timed_command)
+{
+	struct drive *drive = open_tapped("cmr,standby");
+	struct io io = {.op = IO_READ, .n_blocks = 8};
+
+	assert_int_equal(drive_power_mode(drive), POWER_MODE_STANDBY);
+	assert_true(drive_now_ns(drive) < NS_PER_S);
+	assert_ok(drive_io_wake(drive, &failure));
+	assert_true(drive_now_ns(drive) > 5 * NS_PER_S);
+	assert_ok(drive_io_submit(drive, &io, &failure));
+	drive_io_reap(drive);
+	assert_true(io.command.done_ns - io.command.submit_ns < 50 * NS_PER_MS);
+
+	tap.stopped = true;
+	tap.n_becoming_ready = 3;
+	assert_ok(drive_io_wake(drive, &failure));
+	assert_int_equal(tap.n_starts, 1);
+	tap.n_becoming_ready = 1000;
+	assert_error(drive_io_wake(drive, &failure), ERROR_SYSTEM, "does not become ready");
+	tap.n_becoming_ready = 0;
+	drive_close(drive);
+}
+
+TEST(a_locked_drive_stops_at_once_and_a_frozen_one_does_not)
+{
+	struct drive *drive;
+
+	assert_ok(drive_open_named("sim:cmr,locked", &drive, &failure));
+	assert_error(drive_io_wake(drive, &failure), ERROR_SYSTEM, "locked");
+	drive_close(drive);
+	assert_ok(drive_open_named("sim:cmr,frozen", &drive, &failure));
+	assert_ok(drive_io_wake(drive, &failure));
+	drive_close(drive);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(each_fault_has_its_status_and_its_line),
+	    cmocka_unit_test(a_stranger_after_a_reset_gets_no_write_and_no_setting),
+	    cmocka_unit_test(a_reset_that_an_untimed_command_absorbed_is_not_forgotten),
+	    cmocka_unit_test(settings_survive_a_reset_and_are_put_back_on_close),
+	    cmocka_unit_test(a_reset_at_any_command_leaves_the_setting_as_it_should_be),
+	    cmocka_unit_test(commands_outside_the_drive_or_the_table_are_not_sent),
+	    cmocka_unit_test(spinning_up_comes_before_the_first_timed_command),
+	    cmocka_unit_test(a_locked_drive_stops_at_once_and_a_frozen_one_does_not),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
