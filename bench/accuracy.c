@@ -253,7 +253,7 @@ static void score_word(struct tally *tally, const struct specimen *unit, int wor
 	tally->words[word].asked++;
 	tally->words[word].given += node_has(finding, "value");
 	tally->words[word].right += right;
-	if (!right && node_has(finding, "value"))
+	if (!right)
 		complain(unit, word_names[word], finding, NAN);
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define DELAY_STEPS 48
+#define DELAY_STEPS 32
 #define WORK_STEPS 32
 /* Above this share, the cleaning may have ended long before the look. */
 #define NEARLY_CLEAN_SHARE 0.95
@@ -20,10 +20,12 @@
 #define LEAST_UPPER_MARGIN_SHARE 0.1
 
 /* The first bands to be cleaned hold more of the cache than the last, which bends the curve. */
-static const double bends[] = {-0.15, 0, 0.15, 0.3, 0.45};
+static const double bends[] = {-0.15, 0, 0.15, 0.3, 0.45, 0.6};
+/* The oldest marks lie a little early or late in the work, which must not pass for a delay. */
+static const double leads[] = {0, -0.012, 0.012};
 
 struct model {
-	double delay, work, bend;
+	double delay, work, bend, lead;
 };
 
 void looks_since(const struct evidence *evidence, const char *phase, const char *observation,
@@ -65,12 +67,13 @@ struct search {
 
 static double misfit(const struct search *search, struct model model)
 {
-	double worked = 0, sum = 0;
+	double worked = model.lead, sum = 0;
 
 	for (size_t i = 1; i < search->looks->count; i++) {
 		worked += MAX(search->looks->at[i].gap_seconds - model.delay, 0) / model.work;
 		double share = worked < 1 ? worked + model.bend * worked * (1 - worked) : 1;
-		sum += (share - search->shares[i]) * (share - search->shares[i]) * search->weights[i];
+		double error = MAX(share, 0) - search->shares[i];
+		sum += error * error * search->weights[i];
 	}
 	return sum;
 }
@@ -107,8 +110,9 @@ static void visit_models(struct search *search, double from_delay, double to_del
 		    worked_until(search->looks, delay, search->anchor) / search->shares[search->anchor];
 		for (int j = 0; line > 0 && j <= WORK_STEPS; j++) {
 			double work = line * pow(WORK_RANGE, 2.0 * j / WORK_STEPS - 1);
-			for (size_t k = 0; k < COUNT_OF(bends); k++)
-				visit(search, (struct model){delay, work, bends[k]});
+			for (size_t k = 0; k < COUNT_OF(bends) * COUNT_OF(leads); k++)
+				visit(search, (struct model){delay, work, bends[k / COUNT_OF(leads)],
+				                             leads[k % COUNT_OF(leads)]});
 		}
 	}
 }
