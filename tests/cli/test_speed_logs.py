@@ -100,6 +100,7 @@ def test_a_fio_zone_log_of_intervals_is_placed_by_its_bytes(sgsmr):
     ("table", ["offset,rate", "0,100", "1000000000,-5"], "negative"),
     ("table", ["offset,rate", "n/a,100", "1000,95", "2000,90"], "the first row"),
     ("table", ["offset,rate", "0,n/a", "1000,95", "2000,90"], "table:2"),
+    ("seeks", ["1, 0.8", "10, 1.2", "6000, 10.6"], "no header"),
     ("table", ["offset (TB),rate", "0,100", "5000,90"], "beyond any drive"),
     ("table", ["offset,rate", "0,100", "oops", "2000,90"], "table:3"),
     ("r_bw.log", [f"{500 * i}, 346, 0, 0" for i in range(1, 20)], "random reads"),

@@ -34,7 +34,7 @@ struct columns {
 	size_t place; /* without one, rows are evenly spaced */
 	size_t rates[FIELDS_MOST], n_rates;
 	double place_unit, rate_unit; /* in bytes; 0 where the header does not say */
-	bool writes;
+	bool writes, unlabelled;
 	const char *damaged_row;
 };
 
@@ -168,7 +168,7 @@ static bool find_columns(const struct log_source *source, struct columns *column
 	for (size_t up = 1; up <= MIN(n_above, 2); up++)
 		if (columns_from_header(row - up, row, columns))
 			return columns->place == NO_COLUMN || has_rising_places(source, columns->place, true);
-	*columns = (struct columns){.place = 0, .rates = {1}, .n_rates = 1};
+	*columns = (struct columns){.place = 0, .rates = {1}, .n_rates = 1, .unlabelled = true};
 	return row && row->fields.count == 2 && row->n_numbers == 2 &&
 	       (!n_above || row[-1].fields.count != 2) && has_rising_places(source, 0, false);
 }
@@ -180,6 +180,12 @@ static int guess_units(struct log_source *source, const struct zone_log *log,
 
 	if (columns->place_unit == 0 && log->last_place >= SMALLEST_DRIVE_BYTES)
 		columns->place_unit = 1;
+	if (columns->place_unit == 0 && columns->unlabelled)
+		return error_set(
+		    err, ERROR_USAGE,
+		    "%s: two columns with no header, and the first is no offset in bytes; if they "
+		    "are offsets and rates, name them, as in 'offset (GB),rate (MB/s)'",
+		    source->name);
 	if (columns->rate_unit > 0)
 		return 0;
 	for (size_t i = 0; i < log->count; i++)
