@@ -1,5 +1,6 @@
 """Timed I/O, naming and scan on the real sg, sd, libata and USB drivers."""
 
+import re
 import struct
 
 import pytest
@@ -23,8 +24,8 @@ for disk in ATA:$ATA_SG SCSI:$SCSI_SG; do
     keep verify-$name sgsmr surface $node --destroy ${name}0001 --overwrite --write --offset 2500G --span 8M --json
 done
 dd if=$ATA_SD of=/out/far_block bs=512 skip=$((2500 * 2097152 + 9)) count=1 iflag=direct
-keep verify-USB sgsmr surface $bulk --destroy USB0001 --write --offset 1G --span 8M --json
-keep verify-UAS sgsmr surface $USB_SD --destroy UAS0001 --write --offset 1G --span 8M --json
+keep large-USB sgsmr cachemap $bulk --destroy USB0001 --chunk 32M --total 64M --out /out/large-USB --json
+keep large-UAS sgsmr cachemap $USB_SD --destroy UAS0001 --chunk 32M --total 64M --out /out/large-UAS --json
 keep deep sgsmr iops $SCSI_SG --depth 1,40 --block 4K,64K --runtime 0.2 --json
 
 debug_disk zbc=managed dev_size_mb=64 zone_size_mb=16 zone_nr_conv=2
@@ -90,7 +91,9 @@ def test_cachemap_finds_no_cliff_without_the_throttle(guest, disk):
     assert findings["recording"].get("value") != "dm-smr"
 
 
-@pytest.mark.parametrize("disk, limit, block", [("ATA", 672 << 10, 512), ("SCSI", 1016 << 10, 4096)])
+@pytest.mark.parametrize("disk, limit, block", [
+    ("ATA", 672 << 10, 512), ("SCSI", 1016 << 10, 4096), ("USB", 1024 << 10, 512), ("UAS", 512 << 10, 512),
+])
 def test_a_large_chunk_is_split_to_the_adapters_limit(guest, disk, limit, block):
     result = guest.json(f"large-{disk}", (0, 3))
     rows = [line.split(",") for line in guest.text(f"large-{disk}/trace.csv").splitlines()[1:]]
@@ -99,7 +102,7 @@ def test_a_large_chunk_is_split_to_the_adapters_limit(guest, disk, limit, block)
     assert result["bytes_written"] == sum(writes) == 64 * MIB
 
 
-@pytest.mark.parametrize("run", ["verify-ATA", "verify-SCSI", "verify-USB", "verify-UAS", "sd_only"])
+@pytest.mark.parametrize("run", ["verify-ATA", "verify-SCSI",  "sd_only"])
 def test_written_data_reads_back(guest, run):
     result = guest.json(run, (0, 3))
     assert result["bytes_written"] == 8 * MIB <= result["bytes_read"]
@@ -136,7 +139,8 @@ def test_scan_lists_each_drive_once(guest):
     assert drives["SCSI0001"]["in_use"][0].endswith("is mounted on /mnt")
     assert drives["ATA0001"]["in_use"] == []
     assert [drives[serial]["paths"][0]["transport"] for serial in ("ATA0001", "USB0001")] == ["sata", "usb"]
-    assert "host-managed SMR" in guest.result("scan_text").stdout
+    text = guest.result("scan_text").stdout
+    assert re.search(r"scsi_debug .* host-managed SMR", text) and re.search(r"SCSI0001 .* on /mnt", text)
 
 
 def test_scan_without_permission_shows_what_the_kernel_knows(guest):

@@ -18,15 +18,15 @@ static const struct {
      "Writing tests refuse a drive while another one with its serial is attached."},
 };
 
+/* The columns before Recording and State, which are worked out here. */
 static const struct field columns[] = {
     {"Drive", "name"},
     {"Model", "model_name"},
     {"Serial", "serial_number"},
     {"Size", "user_capacity.bytes", FIELD_CAPACITY},
-    {"Recording", "recording"},
-    {"State", "state"},
-    {0},
 };
+
+enum { RECORDING_COLUMN = COUNT_OF(columns), N_PADDED_COLUMNS };
 
 static const char *recording_text(struct node drive)
 {
@@ -69,9 +69,8 @@ static void add_count(char *line, uint64_t count, const char *things)
 	add_word(line, word);
 }
 
-static void set_state(struct node drive)
+static void describe_state(struct node drive, char line[LINE_BYTES])
 {
-	char line[LINE_BYTES] = "";
 	size_t n_paths = node_count(node_get(drive, "paths"));
 	uint64_t n_actuators = MAX(node_uint(drive, "actuators", 1), 1);
 
@@ -90,7 +89,44 @@ static void set_state(struct node drive)
 		add_word(line, "not read");
 	node_each (user, node_get(drive, "in_use"))
 		add_word(line, node_text(user.value, NULL, ""));
-	node_set_text(drive, "state", line[0] ? line : "-");
+	if (!line[0])
+		add_word(line, "-");
+}
+
+/* A missing drive stands for the heading. */
+static void cell_text(struct node drive, size_t column, char out[LINE_BYTES])
+{
+	bool heading = node_type(drive) == NODE_MISSING;
+
+	if (column == RECORDING_COLUMN)
+		text_copy(out, LINE_BYTES, heading ? "Recording" : recording_text(drive));
+	else if (heading || !node_has(drive, columns[column].path))
+		text_copy(out, LINE_BYTES, heading ? columns[column].label : "-");
+	else
+		field_text(out, LINE_BYTES, drive, &columns[column]);
+}
+
+/* Not a table of the page's, which would fold a drive over several lines and defeat grep. */
+static void list_drives(struct page *page, struct node drives)
+{
+	size_t widths[N_PADDED_COLUMNS] = {0}, n_rows = node_count(drives) + 1;
+	char cell[LINE_BYTES];
+
+	for (size_t row = 0; row < n_rows; row++)
+		for (size_t column = 0; column < N_PADDED_COLUMNS; column++) {
+			cell_text(row ? node_at(drives, row - 1) : (struct node){0}, column, cell);
+			widths[column] = MAX(widths[column], strlen(cell));
+		}
+	for (size_t row = 0; row < n_rows; row++) {
+		struct node drive = row ? node_at(drives, row - 1) : (struct node){0};
+		char line[LINE_BYTES] = "", state[LINE_BYTES] = "";
+		for (size_t column = 0; column < N_PADDED_COLUMNS; column++) {
+			cell_text(drive, column, cell);
+			text_append(line, sizeof line, "%-*s  ", (int)widths[column], cell);
+		}
+		describe_state(drive, state);
+		page_code(page, "%s%s", line, row ? state : "State");
+	}
 }
 
 static void advise(struct page *page, struct node drives)
@@ -122,28 +158,13 @@ static void advise(struct page *page, struct node drives)
 void scan_view(struct page *page, struct node result)
 {
 	struct node drives = node_get(result, "drives");
-	struct error ignored;
-	struct tree *table;
 
 	if (!node_count(drives)) {
 		page_paragraph(page, "No SATA, SAS or USB drive is attached. To try sgsmr without one:");
 		page_code(page, "sgsmr cachemap sim:ST8000AS0002 --chunk 32M");
 		return;
 	}
-	/* Short of memory, the table goes without the two columns that are worked out here. */
-	struct node rows = drives;
-	if (!tree_new(&table, &ignored)) {
-		node_set_copy(tree_root(table), "rows", drives);
-		node_each (row, node_get(tree_root(table), "rows")) {
-			node_set_text(row.value, "recording", recording_text(row.value));
-			set_state(row.value);
-		}
-		rows = tree_check(tree_root(table), &ignored) ? drives : node_get(tree_root(table), "rows");
-	} else {
-		table = NULL;
-	}
-	page_table(page, rows, columns);
-	tree_free(table);
+	list_drives(page, drives);
 	advise(page, drives);
 	page_aside(page,
 	           "\"Listed\" is what is published for the model; 'sgsmr detect' examines a drive.");

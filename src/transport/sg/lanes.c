@@ -11,8 +11,6 @@
 #include <unistd.h>
 
 #define COMMANDS_PER_DESCRIPTOR 16
-/* Above its default reserve, the driver would allocate, clear and copy pages for each command. */
-#define LARGEST_COPIED_BYTES (32 * KIB)
 
 int sg_node_open(const struct sg_target *target, int flags)
 {
@@ -102,9 +100,8 @@ int lanes_open(struct lanes *lanes, const struct sg_target *target, unsigned dep
 
 	bytes = (MAX(bytes, 1) + page_bytes - 1) / page_bytes * page_bytes;
 	lanes_close(lanes);
-	/* A mapping saves even a small copy, but takes a descriptor a command, and then a poll(). */
-	bool worth_mapping = bytes > LARGEST_COPIED_BYTES || depth == 1;
-	if (!target || !worth_mapping || !open_mapped(lanes, target, depth, bytes)) {
+	/* Without a mapping, the driver allocates, clears and copies pages for each queued command. */
+	if (!target || !open_mapped(lanes, target, depth, bytes)) {
 		lanes_close(lanes);
 		if (open_copied(lanes, target, depth, bytes, err)) {
 			lanes_close(lanes);

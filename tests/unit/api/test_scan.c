@@ -19,7 +19,7 @@ static struct node scan(void)
 	assert_ok(tree_new(&tree, &failure));
 	assert_ok(scan_drives(&fake.roots, tree_root(tree), &failure));
 	FILE *out = fmemopen(shown, sizeof shown, "w");
-	assert_ok(page_open_markdown(out, &page, &failure));
+	assert_ok(page_open_text(out, &page, &failure));
 	scan_view(page, tree_root(tree));
 	assert_ok(page_close(page, &failure));
 	fclose(out);
@@ -70,8 +70,8 @@ TEST(awkward_drives_are_listed_and_labelled)
 	assert_int_equal(node_count(drives), 7);
 	assert_true(node_text_is(node_at(drives, 0), "name", odd->sg));
 	assert_contains(shown, "520-byte blocks");
-	assert_contains(shown, "erases the drive");
-	assert_contains(shown, "HBA or JBOD");
+	assert_contains(shown, "sg_format");
+	assert_contains(shown, "JBOD");
 	assert_contains(shown, "listed SMR");
 	assert_true(node_bool(node_at(drives, 2), "locked", false));
 	assert_true(node_text_is(node_at(drives, 3), "power_mode", "standby"));

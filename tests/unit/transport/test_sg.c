@@ -47,7 +47,7 @@ TEST(data_goes_and_returns_at_every_depth_and_size)
 		unsigned depth = depths[i / 2], n_blocks = sizes[i % 2];
 		disk->n_mapped = 0;
 		transfer(drive, IO_WRITE, depth, n_blocks, PAYLOAD_STAMPED);
-		assert_int_equal(disk->n_mapped, n_blocks == 256 || depth == 1 ? depth : 0);
+		assert_int_equal(disk->n_mapped, depth);
 		assert_int_equal(transfer(drive, IO_READ, depth, n_blocks, PAYLOAD_STAMPED), 0);
 		transfer(drive, IO_WRITE_FUA, depth, n_blocks, PAYLOAD_ZERO);
 		transfer(drive, IO_FLUSH, depth, n_blocks, PAYLOAD_NONE);
@@ -63,8 +63,8 @@ TEST(a_reserve_too_small_to_map_falls_back_on_copying)
 	disk = fake_disk_add(FAKE_SATA, "cmr,serial=S1");
 	disk->small_reserve = true;
 	struct drive *drive = open_for_writing();
-	transfer(drive, IO_WRITE, 4, 256, PAYLOAD_STAMPED);
-	assert_int_equal(transfer(drive, IO_READ, 4, 256, PAYLOAD_STAMPED), 0);
+	transfer(drive, IO_WRITE, MOST_IOS, 256, PAYLOAD_STAMPED);
+	assert_int_equal(transfer(drive, IO_READ, MOST_IOS, 256, PAYLOAD_STAMPED), 0);
 	assert_int_equal(disk->n_mapped, 0);
 	drive_close(drive);
 }
