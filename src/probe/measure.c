@@ -145,6 +145,7 @@ static int run_probe(struct session *session, const struct probe_plan *plan, str
 
 	if (!rc)
 		rc = measurement->probe->run(session, measurement->settings, err);
+	drive_lock_writes(session->drive);
 	session_tally(session);
 	if (drive_settings_restore(session->drive, rc ? &later : err)) {
 		result_note(header,
