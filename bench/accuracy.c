@@ -46,8 +46,11 @@ static const char *const word_names[] = {"cache_location", "cleaning_policy"};
 static const struct {
 	const char *name;
 	double tolerance;
-} figures[] = {
-    {"cache_bytes", 0.03}, {"band_bytes", 0.1}, {"recovery_seconds", 0.2}, {"journal_period", 0}};
+} figures[] = {{"cache_bytes", 0.03},
+               {"band_bytes", 0.1},
+               {"recovery_seconds",
+                0.2}, /* A chunk that lands in a conventional zone makes no journal entry. */
+               {"journal_period", 0.01}};
 
 /* A measured and a likely column for each recording, then the rest. */
 enum { INCONCLUSIVE = 2 * COUNT_OF(recordings), N_ANSWERS };

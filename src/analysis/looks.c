@@ -17,6 +17,8 @@
 #define STUCK_SHARE 0.05
 /* While no more than this seems home, a mark that reads slowly again had only been lucky. */
 #define LUCKY_SHARE 0.1
+/* The same for one that plainly takes an access: jitter can decide whether it misses a turn. */
+#define MOST_LUCKY_SHARE 0.3
 
 /* The time of the second read of the next pair, which is NAN if either is no timing. */
 static bool next_pair(struct steps *steps, uint64_t *lba, double *seconds)
@@ -123,7 +125,7 @@ void looks_read(const struct trace *trace, const char *phase, uint64_t from_ns, 
 			looks->cleaned_at[mark] = looks->count;
 			n_clean++;
 		} else if (!reading.home && looks_found_home(looks, mark) &&
-		           n_clean <= LUCKY_SHARE * looks->n_cached) {
+		           n_clean <= (reading.cached ? MOST_LUCKY_SHARE : LUCKY_SHARE) * looks->n_cached) {
 			take_back(looks, mark);
 			n_clean--;
 		}

@@ -212,7 +212,7 @@ static struct conclusion conclude_early(const struct signs *signs)
 	if (signs->durable.placement == PLACEMENT_LOGGED || redirected || signs->pace == PACE_FAST)
 		return in_doubt("writes go to a cache, as on SMR drives and on some conventional ones, and "
 		                "it did not fill; run it with a longer --time, or `sgsmr cachemap`");
-	return in_doubt("too few writes were timed; run it with a longer --time");
+	return in_doubt("the run ended before enough writes were timed");
 }
 
 struct conclusion signs_conclude(const struct signs *signs)

@@ -5,10 +5,10 @@ from support.guest import run_guest
 
 SCRIPT = """
 keep hints sgsmr detect $ATA_SG --json --out /tmp/hints
-keep detect-ata sgsmr detect $ATA_SG --destroy ATA0001 --time 5 --json --out /tmp/a
-keep detect-scsi sgsmr detect $SCSI_SG --destroy SCSI0001 --time 5 --json --out /tmp/b
-keep recover-ata sgsmr recover $ATA_SG --destroy ATA0001 --overwrite --time 8 --json --out /tmp/c
-keep recover-scsi sgsmr recover $SCSI_SG --destroy SCSI0001 --overwrite --time 8 --wait --json --out /tmp/d
+keep detect-ata sgsmr detect $ATA_SG --destroy ATA0001 --time 3 --json --out /tmp/a
+keep detect-scsi sgsmr detect $SCSI_SG --destroy SCSI0001 --time 3 --json --out /tmp/b
+keep recover-ata sgsmr recover $ATA_SG --destroy ATA0001 --overwrite --time 4 --json --out /tmp/c
+keep recover-scsi sgsmr recover $SCSI_SG --destroy SCSI0001 --overwrite --time 4 --wait --json --out /tmp/d
 """
 
 
