@@ -18,3 +18,5 @@ foreach source : run_command('find', 'preload', '-name', '*.c', check: true).std
   shared_module(fs.stem(source), source, name_prefix: '', dependencies: [core, dependency('dl')],
     link_args: ['-shared', '-Wl,--gc-sections'])
 endforeach
+
+subdir('fuzz')

@@ -1,0 +1,20 @@
+targets = run_command('find', 'targets', '-name', '*.c', check: true).stdout().split()
+harness = run_command('find', 'harness', '-name', '*.c', check: true).stdout().split()
+
+# No input may reach a drive of this host: harness/target.c ends the process in place of these.
+fuzzing = declare_dependency(
+  link_whole: static_library('fuzz-targets', targets, harness,
+    dependencies: support.partial_dependency(compile_args: true, includes: true)),
+  link_args: ['-Wl,--wrap=drive_open_node,--wrap=drive_open_serial,--wrap=survey_open'],
+  dependencies: support)
+
+replay = executable('replay', 'replay.c', dependencies: fuzzing)
+foreach source : targets
+  name = fs.stem(source)
+  test('fuzz-' + name, replay, args: [name, meson.current_source_dir() / 'findings' / name],
+    env: {'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'}, suite: 'unit', timeout: 300)
+endforeach
+
+# scripts/fuzz builds this one, with clang.
+executable('fuzzer', 'libfuzzer.c', dependencies: fuzzing, link_args: '-fsanitize=fuzzer',
+  build_by_default: false)

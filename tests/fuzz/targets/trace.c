@@ -1,0 +1,80 @@
+/* A run folder: run.json with trace.csv, through its analysis and every view. */
+#include <string.h>
+
+#include "base/lines.h"
+#include "base/text.h"
+#include "fuzz/harness/files.h"
+#include "fuzz/harness/product.h"
+#include "result/json.h"
+
+#define SMR "sim:ST8000AS0002,capacity=64G,transfer=64M,"
+#define CMR "sim:cmr,capacity=4G,transfer=64M"
+#define ROWS_OF_A_STRETCH 150
+
+static bool run(struct input input)
+{
+	files_unpack(input, "run");
+	return analyze_and_show((const char *[]){"run"}, 1, &(struct log_hints){0});
+}
+
+/* Only the start of each phase, and less of it each time, so that a mutation often matters. */
+static void add_thinned_trace(void)
+{
+	struct lines *lines;
+	char *line, phase[64] = "";
+	size_t n_rows = 0, n_phases = 0;
+
+	seed_add_name("trace.csv");
+	must(lines_open("run/trace.csv", GIB, &lines, &failure));
+	while (lines_next(lines, &line, &failure) > 0 && seed_made().length < FUZZ_LONGEST_INPUT / 2) {
+		if (!phase[0] || !text_starts_with(line, phase)) {
+			text_format(phase, sizeof phase, "%.*s,", (int)strcspn(line, ","), line);
+			n_rows = 0;
+			n_phases++;
+		}
+		if (n_rows++ < ROWS_OF_A_STRETCH / (1 + n_phases / 8))
+			seed_print("%s\n", line);
+	}
+	lines_close(lines);
+}
+
+static void add_header(void)
+{
+	struct tree *header;
+
+	must(tree_load("run/run.json", &header, &failure));
+	node_remove(tree_root(header), "findings");
+	node_remove(tree_root(header), "summary");
+	must(node_save(tree_root(header), "run/run.json", &failure));
+	tree_free(header);
+	seed_add_name("run.json");
+	seed_add_content("run/run.json");
+}
+
+static void make_seeds(seed_fn *give)
+{
+	static const struct {
+		const char *drive, *probe, *settings;
+	} runs[] = {
+	    {SMR "cache=1G,period=6", "cachemap", "total=2G clean"},
+	    {SMR "cache=64M", "cachemap", "sweep chunk=2M sweep-chunks=4M recovery=10m"},
+	    {CMR, "zones", "zone-size=16M zone-skip=112M block=8M"},
+	    {CMR, "iops", "depth=1,4 block=4K runtime=0.3"},
+	    {CMR ",bad=70000,slow=300000,corrupt=9", "surface", "write span=256M"},
+	    {SMR "cache=64M", "detect", "time=60"},
+	    {SMR "cache=64M", "recover", "chunk=2M time=10m"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(runs); i++) {
+		struct node result = result_new();
+		files_remove("run");
+		must(measure_simulated(runs[i].drive, runs[i].probe, runs[i].settings, "run", result));
+		result_free(result);
+		seed_begin();
+		add_header();
+		add_thinned_trace();
+		give(seed_made());
+	}
+}
+
+FUZZ_TARGET("trace", run, make_seeds, 42);
