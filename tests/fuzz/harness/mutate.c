@@ -93,6 +93,20 @@ static void repeat_line(struct buffer *buffer, size_t at)
 		splice(buffer, end, 0, buffer->bytes + at, end - at);
 }
 
+/* One column in a run of rows gets one value, as from a stuck clock or counter. */
+static void level_column(struct buffer *buffer, size_t at)
+{
+	size_t column = below(buffer, 8), n_rows = (size_t)1 << below(buffer, 9);
+	struct rng same = *buffer->rng;
+
+	while (n_rows-- && (at = next_line(buffer, at)) < buffer->length) {
+		for (size_t i = 0; i < column; i++)
+			at = find(buffer, find(buffer, at, ",; \n", true), ",; ", false);
+		*buffer->rng = same;
+		splice_word(buffer, at, find(buffer, at, ",; \n", true), edge_numbers);
+	}
+}
+
 static void cut_off(struct buffer *buffer, size_t at)
 {
 	buffer->length = at;
@@ -127,7 +141,7 @@ size_t mutate(uint8_t *bytes, size_t length, size_t room, struct rng *rng)
 	static change_fn *const for_text[] = {
 	    replace_number, replace_number, replace_number, replace_number, replace_number,
 	    replace_value,  replace_value,  drop_lines,     repeat_line,    cut_off,
-	    set_byte,
+	    set_byte,       level_column,   level_column,
 	};
 	static change_fn *const for_binary[] = {set_byte, fill_field, fill_used_field};
 	struct buffer buffer = {bytes, length, room, rng};
@@ -137,7 +151,7 @@ size_t mutate(uint8_t *bytes, size_t length, size_t room, struct rng *rng)
 		change_fn *change = is_binary ? for_binary[below(&buffer, COUNT_OF(for_binary))]
 		                              : for_text[below(&buffer, COUNT_OF(for_text))];
 		/* Headers come first, and are short beside the rows. */
-		size_t reach = below(&buffer, 3) ? buffer.length : MIN(buffer.length, 2 * KIB);
+		size_t reach = below(&buffer, 3) ? buffer.length : MIN(buffer.length, 4 * KIB);
 		change(&buffer, below(&buffer, reach));
 	}
 	return buffer.length;

@@ -7,7 +7,7 @@
 
 #include "support/unit.h"
 
-#define FUZZ_LONGEST_INPUT (96 * KIB)
+#define FUZZ_LONGEST_INPUT MIB
 
 struct input {
 	const uint8_t *bytes;
@@ -26,9 +26,12 @@ struct fuzz_target {
 };
 
 /* The linker gathers these, so a new target is one file, with the same name, in targets/. */
-#define FUZZ_TARGET(...) \
+#define FUZZ_TARGET(...)                                                                           \
 	static const struct fuzz_target *const listed __attribute__((used, section("fuzz_targets"))) = \
-	    &(const struct fuzz_target){__VA_ARGS__}
+	    &(const struct fuzz_target)                                                                \
+	{                                                                                              \
+		__VA_ARGS__                                                                                \
+	}
 
 /* Ends the process when there is none of that name. */
 const struct fuzz_target *fuzz_find(const char *name);

@@ -9,7 +9,7 @@
 
 #define SMR "sim:ST8000AS0002,capacity=64G,transfer=64M,"
 #define CMR "sim:cmr,capacity=4G,transfer=64M"
-#define ROWS_OF_A_STRETCH 150
+#define ROWS_OF_A_STRETCH 1000
 
 static bool run(struct input input)
 {
@@ -17,34 +17,35 @@ static bool run(struct input input)
 	return analyze_and_show((const char *[]){"run"}, 1, &(struct log_hints){0});
 }
 
-/* Only the start of each phase, and less of it each time, so that a mutation often matters. */
+/* Only the start of a long phase, so that a mutation often matters. */
 static void add_thinned_trace(void)
 {
 	struct lines *lines;
 	char *line, phase[64] = "";
-	size_t n_rows = 0, n_phases = 0;
+	size_t n_rows = 0;
 
 	seed_add_name("trace.csv");
 	must(lines_open("run/trace.csv", GIB, &lines, &failure));
-	while (lines_next(lines, &line, &failure) > 0 && seed_made().length < FUZZ_LONGEST_INPUT / 2) {
+	while (lines_next(lines, &line, &failure) > 0) {
 		if (!phase[0] || !text_starts_with(line, phase)) {
 			text_format(phase, sizeof phase, "%.*s,", (int)strcspn(line, ","), line);
 			n_rows = 0;
-			n_phases++;
 		}
-		if (n_rows++ < ROWS_OF_A_STRETCH / (1 + n_phases / 8))
+		if (n_rows++ < ROWS_OF_A_STRETCH)
 			seed_print("%s\n", line);
 	}
 	lines_close(lines);
 }
 
-static void add_header(void)
+static void add_header(bool killed)
 {
 	struct tree *header;
 
 	must(tree_load("run/run.json", &header, &failure));
 	node_remove(tree_root(header), "findings");
 	node_remove(tree_root(header), "summary");
+	if (killed)
+		node_set_text(tree_root(header), "state", "running");
 	must(node_save(tree_root(header), "run/run.json", &failure));
 	tree_free(header);
 	seed_add_name("run.json");
@@ -55,14 +56,17 @@ static void make_seeds(seed_fn *give)
 {
 	static const struct {
 		const char *drive, *probe, *settings;
+		bool killed;
 	} runs[] = {
 	    {SMR "cache=1G,period=6", "cachemap", "total=2G clean"},
-	    {SMR "cache=64M", "cachemap", "sweep chunk=2M sweep-chunks=4M recovery=10m"},
+	    {SMR "cache=256M", "cachemap", "sweep chunk=4M sweep-chunks=8M recovery=30m"},
 	    {CMR, "zones", "zone-size=16M zone-skip=112M block=8M"},
-	    {CMR, "iops", "depth=1,4 block=4K runtime=0.3"},
+	    {"sim:cmr", "iops", "depth=1,4 block=4K precision=20"},
 	    {CMR ",bad=70000,slow=300000,corrupt=9", "surface", "write span=256M"},
-	    {SMR "cache=64M", "detect", "time=60"},
-	    {SMR "cache=64M", "recover", "chunk=2M time=10m"},
+	    {CMR ",bad=70000-70900,slow=300000-400000", "surface", "sample=40", true},
+	    {SMR "cache=64M", "detect", "time=15m"},
+	    {CMR, "detect", "time=15m"},
+	    {SMR "cache=256M", "recover", "chunk=8M"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(runs); i++) {
@@ -71,10 +75,10 @@ static void make_seeds(seed_fn *give)
 		must(measure_simulated(runs[i].drive, runs[i].probe, runs[i].settings, "run", result));
 		result_free(result);
 		seed_begin();
-		add_header();
+		add_header(runs[i].killed);
 		add_thinned_trace();
 		give(seed_made());
 	}
 }
 
-FUZZ_TARGET("trace", run, make_seeds, 42);
+FUZZ_TARGET("trace", run, make_seeds, 27);
