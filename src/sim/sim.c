@@ -246,6 +246,8 @@ static int unit_init(struct unit *unit, const char *text, struct error *err)
 	    .ops = &sim_ops,
 	    .kind = "sim",
 	    .simulated = true,
+	    .resized = spec_has(spec, "capacity"),
+	    .forgetful = !spec->state_path,
 	    .max_transfer_bytes = (uint32_t)spec->transfer_bytes,
 	    .max_depth = TRANSPORT_DEEPEST,
 	};

@@ -49,6 +49,8 @@ struct transport {
 	const char *kind; /* "sg", "sim" or "dump" */
 	char name[256];   /* as the user gave it */
 	bool simulated;   /* also true for a capture of a simulated drive */
+	bool resized;     /* simulated, at another capacity than its model's */
+	bool forgetful;   /* simulated, and new at every opening */
 	uint32_t max_transfer_bytes;
 	unsigned max_depth;
 	bool usb; /* the host reaches the drive through a USB bridge */

@@ -1,0 +1,141 @@
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "qualify/csv.h"
+#include "qualify/fleet.h"
+#include "report/view.h"
+#include "result/verdict.h"
+
+enum { WATCH_SECONDS = 2, LOOKS_PER_PRINT_IN_A_LOG = 15 };
+
+struct status_settings {
+	bool watch, csv, accepted;
+};
+
+static const struct option options[] = {
+    {"watch", OPTION_FLAG, offsetof(struct status_settings, watch),
+     "keep the table up to date until no batch is running"},
+    {"csv", OPTION_FLAG, offsetof(struct status_settings, csv), "print one row for each drive"},
+    {"accepted", OPTION_FLAG, offsetof(struct status_settings, accepted),
+     "print only the serials of the drives that passed, once all have finished"},
+    {0},
+};
+
+static bool is_running(struct node result)
+{
+	node_each (batch, node_get(result, "batches"))
+		if (node_text_is(batch.value, "state", "running"))
+			return true;
+	return false;
+}
+
+static int show(struct node result, struct error *err)
+{
+	struct page *page;
+
+	fputs(isatty(STDOUT_FILENO) ? "\033[H\033[2J" : "\n", stdout);
+	if (page_open_text(stdout, &page, err))
+		return -1;
+	view_result(page, result);
+	if (page_close(page, err))
+		return -1;
+	return fflush(stdout) ? error_errno(err, ERROR_SYSTEM, "cannot write the table") : 0;
+}
+
+/* What programs read gets only the last state. */
+static int watch(const struct invocation *invocation, struct error *err)
+{
+	const struct status_settings *settings = invocation->settings;
+	bool silent = invocation->json || invocation->quiet || settings->csv || settings->accepted;
+
+	for (unsigned n_looks = 0; !cli_stop_signal(); n_looks++) {
+		struct tree *tree;
+		if (tree_new(&tree, err))
+			return -1;
+		struct node now = tree_root(tree);
+		int rc = fleet_judge(invocation->operands, invocation->n_operands, false, now, err);
+		bool running = !rc && is_running(now);
+		if (running && !silent && (isatty(STDOUT_FILENO) || !(n_looks % LOOKS_PER_PRINT_IN_A_LOG)))
+			rc = show(now, err);
+		tree_free(tree);
+		if (rc || !running)
+			return rc;
+		nanosleep(&(struct timespec){WATCH_SECONDS}, NULL);
+	}
+	return error_set(err, ERROR_INTERRUPTED, "stopped watching; the qualification goes on");
+}
+
+static void print_csv(struct node result)
+{
+	static const char *const columns[] = {"serial_number",
+	                                      "verdict",
+	                                      "model_name",
+	                                      "firmware_version",
+	                                      "capacity_bytes",
+	                                      "host",
+	                                      "drive",
+	                                      "slot",
+	                                      "plan",
+	                                      "state",
+	                                      "stage",
+	                                      "left_seconds",
+	                                      "temperature_celsius",
+	                                      "power_on_hours",
+	                                      "recording",
+	                                      "idle_seconds",
+	                                      "simulated",
+	                                      "reasons",
+	                                      "notes",
+	                                      NULL};
+
+	csv_write_heading(stdout, columns);
+	node_each (drive, node_get(result, "drives"))
+		csv_write_row(stdout, drive.value, columns);
+}
+
+static int print_accepted(const struct invocation *invocation, struct node result,
+                          struct error *err)
+{
+	if (is_running(result))
+		return error_set(err, ERROR_USAGE,
+		                 "a batch is still running, so verdicts can change; add --watch to wait");
+	if (node_bool(result, "simulated", false))
+		cli_say(invocation, "These are simulated drives.");
+	node_each (drive, node_get(result, "drives"))
+		if (verdict_of(drive.value) == VERDICT_PASS)
+			puts(node_text(drive.value, "serial_number", ""));
+	return 0;
+}
+
+static int run(struct invocation *invocation, struct node result, struct error *err)
+{
+	const struct status_settings *settings = invocation->settings;
+
+	if (invocation->json + settings->csv + settings->accepted > 1)
+		return error_set(err, ERROR_USAGE, "give only one of --json, --csv and --accepted");
+	if ((settings->watch && watch(invocation, err)) ||
+	    fleet_judge(invocation->operands, invocation->n_operands, false, result, err))
+		return -1;
+	invocation->printed = settings->csv || settings->accepted;
+	if (settings->csv)
+		print_csv(result);
+	return settings->accepted ? print_accepted(invocation, result, err) : 0;
+}
+
+const struct cli_command status_command = {
+    .name = "status",
+    .operands = "DIR...",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .summary = "where the drives of a qualification stand, and their verdicts",
+    .description =
+        "Reads the folders of `qualify`, running or finished, from one host or many, and "
+        "judges their drives together. It touches no drive. Exits as `qualify` does; a "
+        "drive that has not finished is inconclusive.",
+    .example = "sgsmr status shelf --watch\nsgsmr status fetched/* --accepted > accept.txt",
+    .options = options,
+    .settings_size = sizeof(struct status_settings),
+    .run = run,
+};

@@ -1,0 +1,15 @@
+/* The drives of one or more qualifications, judged together: a result of the kind "batch". */
+#pragma once
+
+#include "result/tree.h"
+
+#define FLEET_MOST_DRIVES 20000
+
+/* Whether the folder is a qualification's, or has such folders in it. */
+bool fleet_is_in(const char *folder);
+/*
+ * Sets "drives" (worst first), "verdict", "models" and "batches". With `detailed`, each drive also
+ * gets what its sheet shows.
+ */
+MUST_CHECK int fleet_judge(const char *const *folders, size_t n_folders, bool detailed,
+                           struct node result, struct error *err);

@@ -1,0 +1,241 @@
+#include "qualify/manifest.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/fields.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "qualify/csv.h"
+
+#define FORMAT_VERSION "1"
+#define LARGEST_FILE (16 * MIB)
+#define DIGITS "0123456789"
+
+/* The version comes last, where it also shows that a row is whole. */
+static const char *const columns[] = {"serial_number", "model_name", "capacity_bytes", "drive",
+                                      "slot",          "signatures", "format_version", NULL};
+
+struct reading {
+	struct lines *lines;
+	struct node list; /* holds "rows", which a heading discards: they were a title */
+	char separator;   /* 0 until a heading has come */
+	size_t serial_at, drive_at, version_at;
+	size_t first_wide_line; /* the first with several columns and no heading above it */
+};
+
+static size_t find_column(const struct fields *fields, const char *const *names)
+{
+	for (size_t at = 0; at < fields->count; at++)
+		for (const char *const *name = names; *name; name++)
+			if (text_alike(fields->text[at], *name))
+				return at;
+	return FIELDS_MOST;
+}
+
+static bool take_heading(struct reading *reading, const struct fields *fields, char separator)
+{
+	static const char *const serial_names[] = {"serial_number", "serial", "serials", "serial no",
+	                                           "serial no.",    "sn",     "s/n",     NULL};
+	size_t serial_at = find_column(fields, serial_names);
+
+	if (serial_at == FIELDS_MOST)
+		return false;
+	if (!reading->separator)
+		node_remove(reading->list, "rows");
+	reading->separator = separator;
+	reading->first_wide_line = 0;
+	reading->serial_at = serial_at;
+	reading->drive_at = find_column(fields, (const char *const[]){"drive", NULL});
+	reading->version_at = find_column(fields, (const char *const[]){"format_version", NULL});
+	return true;
+}
+
+/* Without the apostrophe, or the ="...", that keeps a cell text. */
+static const char *cell_text(const struct fields *fields, size_t at)
+{
+	if (at >= fields->count)
+		return "";
+	char *text = fields->text[at];
+	size_t length = strlen(text);
+	if (length < 3 || !text_starts_with(text, "=\"") || text[length - 1] != '"')
+		return text + (text[0] == '\'');
+	text[length - 1] = '\0';
+	return text + 2;
+}
+
+/* "1.23E+11". Without a point or a sign, as in 12E34, it can be a real serial. */
+static bool is_rounded_number(const char *text)
+{
+	const char *exponent = text + strspn(text, DIGITS ".,");
+
+	return exponent > text && (*exponent == 'E' || *exponent == 'e') && exponent[1] == '+' &&
+	       exponent[2] && !exponent[2 + strspn(exponent + 2, DIGITS)];
+}
+
+static int take_row(struct reading *reading, const struct fields *fields, struct error *err)
+{
+	const char *serial = cell_text(fields, reading->serial_at);
+	const char *version = cell_text(fields, reading->version_at);
+	struct node rows = node_array(reading->list, "rows");
+
+	if (reading->version_at < FIELDS_MOST && !version[0] && lines_unterminated(reading->lines))
+		return error_set(err, ERROR_USAGE, "the last row is cut off");
+	if (version[0] && !text_equal(version, FORMAT_VERSION))
+		return error_set(err, ERROR_USAGE, "format_version is '%.20s', where this sgsmr reads %s",
+		                 version, FORMAT_VERSION);
+	if (!serial[0])
+		return 0;
+	if (is_rounded_number(serial))
+		return error_set(err, ERROR_REFUSED,
+		                 "'%.60s' is a serial that a spreadsheet turned into a number; format the "
+		                 "column as text and enter it again",
+		                 serial);
+	if (node_count(rows) == MANIFEST_MOST_ROWS)
+		return error_set(err, ERROR_USAGE, "more than the limit of %d rows", MANIFEST_MOST_ROWS);
+	if (!reading->separator && fields->count > 1 && !reading->first_wide_line)
+		reading->first_wide_line = lines_number(reading->lines);
+	struct node row = node_object(rows, NULL);
+	node_set_text(row, "serial_number", serial);
+	node_set_text(row, "drive", cell_text(fields, reading->drive_at));
+	return 0;
+}
+
+static int take_line(struct reading *reading, char *line, struct error *err)
+{
+	char separator = reading->separator;
+	struct fields fields;
+
+	if (line[strspn(line, " \t\"")] == '#')
+		return 0;
+	if (!separator)
+		separator = fields_separator(line);
+	if (separator == ' ') /* serials and headings may hold blanks */
+		separator = '\t';
+	fields_split(line, separator, &fields);
+	if (!fields.count || take_heading(reading, &fields, separator))
+		return 0;
+	return take_row(reading, &fields, err) ? lines_blame(reading->lines, err) : 0;
+}
+
+static int read_rows(struct reading *reading, struct error *err)
+{
+	const char *name = lines_name(reading->lines);
+	char *line;
+	int got;
+
+	while ((got = lines_next(reading->lines, &line, err)) > 0)
+		if (take_line(reading, line, err))
+			return -1;
+	if (got < 0 || tree_check(reading->list, err))
+		return -1;
+	if (reading->first_wide_line)
+		return error_set(err, ERROR_USAGE,
+		                 "%s:%zu: several columns, and no heading serial_number to say which "
+		                 "holds the serials",
+		                 name, reading->first_wide_line);
+	if (!node_count(node_get(reading->list, "rows")))
+		return error_set(err, ERROR_USAGE, "%s lists no serial number", name);
+	return 0;
+}
+
+int manifest_read(struct lines *lines, struct node rows, struct error *err)
+{
+	struct tree *tree;
+
+	if (tree_new(&tree, err))
+		return -1;
+	struct reading reading = {lines, tree_root(tree), .drive_at = FIELDS_MOST,
+	                          .version_at = FIELDS_MOST};
+	int rc = read_rows(&reading, err);
+	node_each (row, node_get(reading.list, "rows"))
+		node_set_copy(rows, NULL, row.value);
+	tree_free(tree);
+	return rc ? rc : tree_check(rows, err);
+}
+
+int manifest_load(const char *path, struct node rows, struct error *err)
+{
+	struct lines *lines;
+
+	if (lines_open(path, LARGEST_FILE, &lines, err))
+		return -1;
+	int rc = manifest_read(lines, rows, err);
+	lines_close(lines);
+	return rc;
+}
+
+static int check_replaceable(const char *path, struct error *err)
+{
+	size_t length;
+	char *bytes;
+
+	if (!path_exists(path))
+		return 0;
+	if (file_read(path, LARGEST_FILE, &bytes, &length, err))
+		return -1;
+	bool ours = !length || text_starts_with(bytes, "serial_number,model_name,capacity_bytes,");
+	free(bytes);
+	return ours ? 0 : error_set(err, ERROR_USAGE, "%s exists and is no manifest of sgsmr's", path);
+}
+
+static int write_rows(FILE *out, struct node drives, struct error *err)
+{
+	struct tree *tree;
+
+	if (tree_new(&tree, err))
+		return -1;
+	csv_write_heading(out, columns);
+	node_each (drive, drives) {
+		if (!node_text(drive.value, "serial_number", "")[0] ||
+		    node_count(node_get(drive.value, "in_use")))
+			continue;
+		node_remove(tree_root(tree), "row");
+		struct node row = node_object(tree_root(tree), "row");
+		node_merge(row, drive.value);
+		node_set_int(row, "format_version", strtol(FORMAT_VERSION, NULL, 10));
+		csv_write_row(out, row, columns);
+	}
+	int rc = tree_check(tree_root(tree), err);
+	tree_free(tree);
+	return rc;
+}
+
+int manifest_save(struct node drives, const char *path, struct error *err)
+{
+	char *bytes = NULL;
+	size_t length = 0;
+
+	if (check_replaceable(path, err))
+		return -1;
+	FILE *out = open_memstream(&bytes, &length);
+	if (!out)
+		return error_no_memory(err);
+	int rc = write_rows(out, drives, err);
+	bool lost = ferror(out);
+	if ((fclose(out) || lost || !bytes) && !rc)
+		rc = error_no_memory(err);
+	if (!rc)
+		rc = file_replace(path, bytes, length, err);
+	free(bytes);
+	return rc;
+}
+
+struct node manifest_find(struct node rows, const char *serial)
+{
+	node_each (row, rows)
+		if (node_text_is(row.value, "serial_number", serial))
+			return row.value;
+	return (struct node){0};
+}
+
+const char *manifest_near_miss(struct node rows, const char *serial)
+{
+	node_each (row, rows) {
+		const char *listed = node_text(row.value, "serial_number", "");
+		if (strcasecmp(listed + strspn(listed, "0"), serial + strspn(serial, "0")) == 0)
+			return listed;
+	}
+	return NULL;
+}

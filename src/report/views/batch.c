@@ -1,0 +1,221 @@
+/* A shelf of drives: the table, what is not accepted and why, and on a page each model's spread. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/views/batch.h"
+
+const char *batch_drive_name(struct node drive)
+{
+	const char *serial = node_text(drive, "serial_number", "");
+
+	return serial[0] ? serial : node_text(drive, "drive", "");
+}
+
+static bool is_judged(struct node drive)
+{
+	return node_text_is(drive, "state", "finished") || node_text_is(drive, "verdict", "fail");
+}
+
+static void fill_row(struct node drive, bool several_hosts, struct node row)
+{
+	const char *path = node_text(drive, "drive", ""), *slot = node_text(drive, "slot", "");
+	bool running = node_text_is(drive, "state", "running");
+
+	node_set_text(row, "name", batch_drive_name(drive));
+	node_set_copy(row, "anchor", node_get(drive, "anchor"));
+	node_set_copy(row, "model", node_get(drive, "model_name"));
+	if (several_hosts)
+		node_set_copy(row, "host", node_get(drive, "host"));
+	if (!text_starts_with(path, "sim:"))
+		node_set_format(row, "place", "%s%s%s", slot, slot[0] ? ", " : "", path);
+	if (!node_text_is(drive, "state", "finished"))
+		node_set_format(row, "stage", "%s: %s", node_text(drive, "stage", ""),
+		                node_text(drive, "activity", running ? "starting" : "stopped"));
+	if (running) {
+		node_set_real(row, "progress", floor(100 * node_real(drive, "progress", 0)) / 100);
+		node_set_copy(row, "left_seconds", node_get(drive, "left_seconds"));
+	}
+	node_set_copy(row, "celsius", node_get(drive, "temperature_celsius"));
+	if (node_text_is(drive, "recording", "dm-smr"))
+		node_set_text(row, "smr", "yes");
+	if (node_real(drive, "idle_seconds", 0) > 0 && node_text_is(drive, "verdict", "pass"))
+		node_set_copy(row, "idle_seconds", node_get(drive, "idle_seconds"));
+	if (is_judged(drive) || !running)
+		node_set_copy(row, "verdict", node_get(drive, "verdict"));
+}
+
+static void show_table(struct page *page, struct node result)
+{
+	static const struct field columns[] = {
+	    {"Drive", "name", .link = "anchor"},
+	    {"Verdict", "verdict", FIELD_VERDICT},
+	    {"Model", "model"},
+	    {"Host", "host"},
+	    {"Slot, path", "place"},
+	    {"Stage", "stage"},
+	    {"Done", "progress", FIELD_SHARE},
+	    {"Left", "left_seconds"},
+	    {"Temp.", "celsius", .suffix = " °C"},
+	    {"SMR", "smr"},
+	    {"Idle for", "idle_seconds"},
+	    {0},
+	};
+	struct node batches = node_get(result, "batches");
+	bool several_hosts = false;
+	struct tree *tree;
+	struct error err;
+
+	if (tree_new(&tree, &err)) {
+		page_fail(page, &err);
+		return;
+	}
+	node_each (batch, batches)
+		several_hosts |= !node_equal(node_get(batch.value, "host"), node_get(batches, "0.host"));
+	struct node rows = node_array(tree_root(tree), "rows");
+	node_each (drive, node_get(result, "drives"))
+		fill_row(drive.value, several_hosts, node_object(rows, NULL));
+	if (tree_check(rows, &err))
+		page_fail(page, &err);
+	page_table(page, rows, columns);
+	tree_free(tree);
+}
+
+/* The table says which drives have not finished. */
+static void show_reasons(struct page *page, struct node drives)
+{
+	bool any = false;
+
+	node_each (drive, drives) {
+		node_each (reason, node_get(drive.value, "reasons")) {
+			const char *text = node_text(reason.value, NULL, "");
+			if (!is_judged(drive.value) && text_starts_with(text, "Not finished"))
+				continue;
+			if (!any)
+				page_heading(page, "Not accepted");
+			any = true;
+			page_item(page, "%s (%s): %s", batch_drive_name(drive.value),
+			          node_text(drive.value, "verdict", ""), text);
+		}
+	}
+}
+
+static void show_spread(struct page *page, struct node model, struct node figure)
+{
+	struct node units = node_get(figure, "units");
+	struct dot *dots = calloc(node_count(units) + 1, sizeof *dots);
+	struct error err;
+	char title[160];
+
+	if (!dots) {
+		error_no_memory(&err);
+		page_fail(page, &err);
+		return;
+	}
+	node_each (unit, units)
+		dots[unit.index] = (struct dot){node_real(unit.value, "value", NAN),
+		                                node_bool(unit.value, "outlier", false)
+		                                    ? node_text(unit.value, "serial_number", "")
+		                                    : NULL};
+	text_format(title, sizeof title, "%s: %s", node_text(model, "model_name", ""),
+	            node_text(figure, "label", ""));
+	bool is_iops = text_starts_with(node_text(figure, "name", ""), "iops");
+	page_spread(page, &(struct spread){title, is_iops ? "IOPS" : "Rate",
+	                                   is_iops ? QUANTITY_COUNT : QUANTITY_RATE, dots,
+	                                   node_count(units), "normal for these units",
+	                                   node_real(figure, "low", 0), node_real(figure, "high", 0)});
+	free(dots);
+}
+
+/* The other figures tell the same story, or the reasons name them. */
+static bool is_drawn(struct node figure)
+{
+	return node_text_is(figure, "name", "mean_rate") ||
+	       node_text_is(figure, "name", "iops_depth1") ||
+	       node_text_is(figure, "name", "rate_before");
+}
+
+static void show_models(struct page *page, struct node models)
+{
+	node_each (model, models) {
+		if (!node_count(node_get(model.value, "spreads")))
+			continue;
+		page_heading(page, "%s, %s: %s units", node_text(model.value, "model_name", ""),
+		             capacity_text(node_real(model.value, "capacity_bytes", 0)).s,
+		             count_text(node_uint(model.value, "units", 0)).s);
+		node_each (figure, node_get(model.value, "spreads"))
+			if (is_drawn(figure.value))
+				show_spread(page, model.value, figure.value);
+	}
+}
+
+static void show_batches(struct page *page, struct node batches, bool simulated)
+{
+	static const struct field columns[] = {
+	    {"Folder", "folder"},
+	    {"Host", "host"},
+	    {"Plan", "plan"},
+	    {"Drives", "drive_count"},
+	    {"Started", "started_at"},
+	    {"State", "state"},
+	    {0},
+	};
+
+	page_heading(page, node_count(batches) == 1 ? "Batch" : "Batches");
+	page_table(page, batches, columns);
+	node_each (batch, batches)
+		if (node_text_is(batch.value, "state", "stopped"))
+			page_paragraph(
+			    page, "To go on: sgsmr qualify --resume %s%s", node_text(batch.value, "folder", ""),
+			    node_bool(batch.value, "writes", false) && !simulated ? " --destroy-list FILE"
+			                                                          : "");
+}
+
+void batch_view(struct page *page, struct node result)
+{
+	struct node drives = node_get(result, "drives");
+
+	if (node_bool(result, "sheets", false)) {
+		show_reasons(page, drives);
+		page_heading(page, "Drives");
+		show_table(page, result);
+		show_models(page, node_get(result, "models"));
+	} else {
+		show_table(page, result);
+		show_reasons(page, drives);
+	}
+	show_batches(page, node_get(result, "batches"), node_bool(result, "simulated", false));
+}
+
+void batch_plan_view(struct page *page, struct node result)
+{
+	static const struct field columns[] = {
+	    {"Serial", "serial_number"},
+	    {"Model", "model_name"},
+	    {"Size", "capacity_bytes", FIELD_CAPACITY},
+	    {"Path", "drive"},
+	    {"Slot", "slot"},
+	    {"Time", "expected_seconds"},
+	    {"Carries", "signatures"},
+	    {0},
+	};
+	char stages[1024] = "";
+
+	page_table(page, node_get(result, "drives"), columns);
+	node_each (drive, node_get(result, "drives")) {
+		if (node_has(drive.value, "refusal"))
+			page_badge(page, TONE_BAD, "Would be refused", node_text(drive.value, "refusal", ""));
+		if (node_has(drive.value, "problem"))
+			page_badge(page, TONE_DOUBT, "Would be left out",
+			           node_text(drive.value, "problem", ""));
+	}
+	node_each (stage, node_get(result, "plan.stages"))
+		text_append(stages, sizeof stages, "%s, ", node_text(stage.value, "name", ""));
+	page_paragraph(page, "Stages: health, %shealth.", stages);
+	if (node_has(result, "manifest"))
+		page_paragraph(page,
+		               "%s lists the drives that are not in use. Delete the rows of any that must "
+		               "keep their data, then give it to --destroy-list.",
+		               node_text(result, "manifest", ""));
+}

@@ -1,0 +1,9 @@
+/* The parts of a fleet page beyond batch_view(). */
+#pragma once
+
+#include "report/view.h"
+
+/* Its serial, or else the name it was given by. */
+const char *batch_drive_name(struct node drive);
+/* A sheet of its own for each of the result's "drives", to print and attach to a return. */
+void batch_sheets(struct page *page, struct node result);
