@@ -85,7 +85,7 @@ int results_identify(struct drive *drive, struct node result, struct error *err)
 {
 	node_set_text(result, "kind", "identify");
 	node_set_bool(result, "simulated", drive_transport(drive)->simulated);
-	if (identity_describe_fully(drive, result, err))
+	if (identity_describe_fully(drive, result, err) || drive_check_unreplaced(drive, err))
 		return -1;
 	model_list_describe(drive_identity(drive)->model, result);
 	return tree_check(result, err);

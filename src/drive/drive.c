@@ -8,6 +8,7 @@
 #include "drive/attach.h"
 #include "drive/custody.h"
 #include "drive/gate.h"
+#include "drive/glitch.h"
 #include "drive/state.h"
 
 #define DEFAULT_TIMEOUT_MS 60000
@@ -20,7 +21,10 @@ static int read_steady_identity(struct drive *drive, struct identity *identity, 
 	for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
 		unsigned n_resets = drive->n_resets;
 		memset(identity, 0, sizeof *identity);
-		if (identity_read(drive, identity, err))
+		drive->identifying = true;
+		int rc = identity_read(drive, identity, err);
+		drive->identifying = false;
+		if (rc)
 			return -1;
 		if (drive->n_resets == n_resets)
 			return 0;
@@ -177,6 +181,20 @@ int drive_confirm(struct drive *drive, struct error *err)
 	return rc;
 }
 
+int drive_check_unreplaced(struct drive *drive, struct error *err)
+{
+	uint8_t capacity[8];
+	uint32_t length = sizeof capacity;
+	enum outcome outcome;
+	struct error unanswered;
+
+	/* Unlike TEST UNIT READY, this makes no bridge spin its drive up. */
+	if (drive->attention_may_wait && drive->trust == TRUST_CONFIRMED &&
+	    !drive_fetch(drive, cdb_read_capacity10(), capacity, &length, &outcome, &unanswered))
+		return 0;
+	return drive->trust == TRUST_LOST ? confirm_identity(drive, err) : 0;
+}
+
 int drive_blame(const struct command *command, const char *what, struct error *err)
 {
 	char answer[200];
@@ -199,24 +217,32 @@ static int run_once(struct drive *drive, struct command *command, enum outcome *
 	if (!rc && !drive_reap(drive, outcome))
 		rc = error_set(err, ERROR_SYSTEM, "the transport lost a command");
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	drive->attention_may_wait =
+	    command->cdb.bytes[0] == SCSI_OP_INQUIRY || command->cdb.bytes[0] == SCSI_OP_REQUEST_SENSE;
 	return rc;
 }
 
 int drive_execute(struct drive *drive, struct command *command, struct error *err)
 {
-	enum command_class class = gate_classify(command);
-	bool changes_drive = class == COMMAND_SETTING || class == COMMAND_DESTRUCTIVE;
+	/* Callers take a failed reading for a page that the drive lacks, so a glitch gets a retry. */
+	bool may_retry = gate_classify(command) == COMMAND_READING;
 	enum outcome outcome = OUTCOME_RESET;
 
 	if (drive->n_in_flight)
 		return error_set(err, ERROR_SYSTEM, "an untimed command must wait for the timed ones");
 	if (!command->timeout_ms)
 		command->timeout_ms = DEFAULT_TIMEOUT_MS;
-	for (int attempt = 0; attempt < MOST_ATTEMPTS && outcome == OUTCOME_RESET; attempt++) {
-		if (changes_drive && drive->trust != TRUST_CONFIRMED && drive_confirm(drive, err))
+	for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+		/* Readings too: another drive's must not pass for this one's. */
+		if (!drive->identifying && drive->trust != TRUST_CONFIRMED && drive_confirm(drive, err))
 			return -1;
 		if (run_once(drive, command, &outcome, err))
 			return -1;
+		if (outcome == OUTCOME_RESET)
+			continue;
+		if (!may_retry || !glitch_spoilt(command))
+			break;
+		may_retry = false;
 	}
 	if (outcome == OUTCOME_RESET || outcome == OUTCOME_TIMEOUT || outcome == OUTCOME_GONE)
 		return drive_blame(command, "no answer from the drive", err);
@@ -234,7 +260,9 @@ int drive_fetch(struct drive *drive, struct cdb cdb, void *data, uint32_t *lengt
 	};
 	int rc = drive_execute(drive, &command, err);
 
-	*outcome = rc && err->kind == ERROR_REFUSED ? OUTCOME_FAILED : reply_outcome(&command.reply);
+	*outcome = reply_outcome(&command.reply);
+	if (rc && *outcome == OUTCOME_GOOD) /* it was never sent */
+		*outcome = OUTCOME_FAILED;
 	bool came = !rc && (*outcome == OUTCOME_GOOD || *outcome == OUTCOME_RECOVERED);
 	*length = came ? *length - MIN(*length, command.reply.residue_bytes) : 0;
 	return rc;

@@ -20,10 +20,13 @@ uint64_t drive_now_ns(struct drive *drive);
 void drive_sleep_ns(struct drive *drive, uint64_t ns);
 
 /*
- * Runs one untimed command with nothing else in flight, repeating it after a unit attention.
+ * Runs one untimed command with nothing else in flight. It is repeated after a unit attention, once
+ * the drive is known to be the same, and a reading also after a glitch.
  * Fails if the gate refuses it or no answer comes; any answer of the drive is in its reply.
  */
 MUST_CHECK int drive_execute(struct drive *drive, struct command *command, struct error *err);
 /* The same for a command that reads a page: `*length` is the room, then the bytes that came. */
 MUST_CHECK int drive_fetch(struct drive *drive, struct cdb cdb, void *data, uint32_t *length,
                            enum outcome *outcome, struct error *err);
+/* Ends a series of readings that may each fail: fails if another drive has answered meanwhile. */
+MUST_CHECK int drive_check_unreplaced(struct drive *drive, struct error *err);

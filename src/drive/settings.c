@@ -67,8 +67,8 @@ static int sense_caching_page(struct drive *drive, const struct setting_layout *
 	return 0;
 }
 
-int drive_setting_get(struct drive *drive, enum drive_setting setting, bool *enabled,
-                      struct error *err)
+static int read_setting(struct drive *drive, enum drive_setting setting, bool *enabled,
+                        struct error *err)
 {
 	const struct setting_layout *layout = &layouts[setting];
 	const struct ata_request identify = {ATA_CMD_IDENTIFY, .count = 1, .protocol = ATA_PIO_IN};
@@ -88,6 +88,17 @@ int drive_setting_get(struct drive *drive, enum drive_setting setting, bool *ena
 	bool bit = list.bytes[MODE_HEADER_BYTES + layout->page_byte] & layout->page_bit;
 	*enabled = bit != layout->bit_disables;
 	return 0;
+}
+
+/* One timeout must not pass for a drive without the setting, which is then measured as it is. */
+int drive_setting_get(struct drive *drive, enum drive_setting setting, bool *enabled,
+                      struct error *err)
+{
+	unsigned n_resets = drive->n_resets;
+
+	if (!read_setting(drive, setting, enabled, err))
+		return 0;
+	return drive->n_resets == n_resets ? -1 : read_setting(drive, setting, enabled, err);
 }
 
 /* Whether it took effect shows when it is read back. */
@@ -116,7 +127,7 @@ static int apply(struct drive *drive, enum drive_setting setting, bool enabled, 
 	bool found;
 
 	if (send_setting(drive, &layouts[setting], enabled, err) ||
-	    drive_setting_get(drive, setting, &found, err))
+	    read_setting(drive, setting, &found, err))
 		return -1;
 	if (found != enabled)
 		return error_set(err, ERROR_SYSTEM, "the drive does not let its %s be turned %s",

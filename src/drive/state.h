@@ -26,8 +26,9 @@ struct drive {
 	struct identity identity;
 	enum trust trust;
 	unsigned n_resets;
-	bool reapplying;
-	struct host_disk disk; /* its folder is empty where sysfs shows nothing */
+	bool identifying, reapplying;
+	bool attention_may_wait; /* the last command was one that reports no unit attention */
+	struct host_disk disk;   /* its folder is empty where sysfs shows nothing */
 	bool node_is_block;
 	dev_t node_number;
 	struct custody *custody;

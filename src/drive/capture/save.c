@@ -110,7 +110,9 @@ int capture_save(struct drive *drive, const char *folder, bool anonymize, struct
 	capture_fetch_identity(&readings);
 	if (anonymize)
 		anonymize_replies(&readings.replies, drive_identity(drive), &pseudonym);
-	int rc = readings_check(&readings, err) ? error_prefix(err, "nothing was captured") : 0;
+	int rc = readings_check(&readings, err) || drive_check_unreplaced(drive, err)
+	             ? error_prefix(err, "nothing was captured")
+	             : 0;
 	if (!rc)
 		rc = write_folder(&readings.replies, folder, drive_transport(drive)->simulated, anonymize,
 		                  err);

@@ -13,6 +13,8 @@ int health_read(struct drive *drive, struct node out, struct error *err)
 	readings_fetch_all(&readings);
 	health_describe(drive_identity(drive), &readings, out);
 	readings_cleanup(&readings);
+	if (drive_check_unreplaced(drive, err))
+		return -1;
 	return readings.out_of_memory ? error_no_memory(err) : tree_check(out, err);
 }
 

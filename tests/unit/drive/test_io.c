@@ -157,14 +157,16 @@ TEST(a_stranger_after_a_reset_gets_no_write_and_no_setting)
 	drive_close(drive);
 }
 
-TEST(a_reset_that_an_untimed_command_absorbed_is_not_forgotten)
+TEST(not_even_a_reading_goes_to_a_different_drive)
 {
 	struct drive *drive = open_unlocked("cmr,reset=60,swap=STRANGER");
 	struct command test = {.cdb = cdb_test_unit_ready()};
 	struct io io = {.op = IO_WRITE, .n_blocks = 8};
 
-	for (int i = 0; i < 70; i++)
-		assert_ok(drive_execute(drive, &test, &failure));
+	for (int i = 0; i < 70 && !drive_execute(drive, &test, &failure); i++)
+		continue;
+	assert_error(drive_execute(drive, &test, &failure), ERROR_SYSTEM, "a different drive");
+	assert_error(drive_check_unreplaced(drive, &failure), ERROR_SYSTEM, "a different drive");
 	assert_error(drive_io_submit(drive, &io, &failure), ERROR_SYSTEM, "a different drive");
 	drive_close(drive);
 }
@@ -261,7 +263,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(each_fault_has_its_status_and_its_line),
 	    cmocka_unit_test(a_stranger_after_a_reset_gets_no_write_and_no_setting),
-	    cmocka_unit_test(a_reset_that_an_untimed_command_absorbed_is_not_forgotten),
+	    cmocka_unit_test(not_even_a_reading_goes_to_a_different_drive),
 	    cmocka_unit_test(settings_survive_a_reset_and_are_put_back_on_close),
 	    cmocka_unit_test(a_reset_at_any_command_leaves_the_setting_as_it_should_be),
 	    cmocka_unit_test(commands_outside_the_drive_or_the_table_are_not_sent),
