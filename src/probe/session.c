@@ -91,6 +91,8 @@ int session_checkpoint(struct session *session, struct error *err)
 	session_tally(session);
 	int rc = run_folder_save(&session->folder, &session->record, (struct node){0}, err);
 	session->saved_wall_ns = wall_ns();
+	if (rc)
+		session->unsaved = *err;
 	return rc;
 }
 
@@ -105,6 +107,10 @@ int session_phase(struct session *session, const char *name, struct error *err)
 
 int session_record(struct session *session, struct sample sample, struct error *err)
 {
+	if (session->unsaved.kind) {
+		*err = session->unsaved;
+		return -1;
+	}
 	sample.phase = session->phase;
 	if (trace_append(&session->record.trace, &sample, err))
 		return -1;

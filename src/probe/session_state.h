@@ -15,6 +15,7 @@ struct session {
 	uint64_t bytes_read, bytes_written;
 	bool began_writing;
 	uint64_t saved_wall_ns;
+	struct error unsaved; /* why a checkpoint failed; it ends the run at the next sample */
 
 	unsigned phase;
 	uint32_t n_chunks[TRACE_MOST_PHASES];
