@@ -90,13 +90,20 @@ bool sysfs_entry(char *out, size_t size, const char *prefix, const char *format,
 
 	FORMAT_PATH(path, format);
 	out[0] = '\0';
-	DIR *folder = opendir(path);
-	if (!folder)
+	/* opendir() allocates, and its failure would pass for a disk without this node. */
+	int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (folder < 0)
 		return false;
-	for (struct dirent *entry; !out[0] && (entry = readdir(folder));)
-		if (entry->d_name[0] != '.' && text_starts_with(entry->d_name, prefix))
-			text_copy(out, size, entry->d_name);
-	closedir(folder);
+	struct dirent64 entries[16];
+	for (ssize_t length; !out[0] && (length = getdents64(folder, entries, sizeof entries)) > 0;) {
+		const struct dirent64 *entry;
+		for (ssize_t at = 0; !out[0] && at < length; at += entry->d_reclen) {
+			entry = (const void *)((const char *)entries + at);
+			if (entry->d_name[0] != '.' && text_starts_with(entry->d_name, prefix))
+				text_copy(out, size, entry->d_name);
+		}
+	}
+	close(folder);
 	return out[0];
 }
 
