@@ -20,3 +20,4 @@ foreach source : run_command('find', 'preload', '-name', '*.c', check: true).std
 endforeach
 
 subdir('fuzz')
+subdir('faults')

@@ -1,0 +1,123 @@
+"""A slice of the fault-injection campaign, the faults that once got through, and the checks' own tests."""
+
+import copy
+import json
+import random
+
+import pytest
+from faults import checks
+from faults.campaign import KINDS, Trial
+from faults.scenarios import SCENARIOS
+from support.program import BUILD, commands_of
+
+NAMED = {scenario.name: scenario for scenario in SCENARIOS}
+FAULTS_A_SCENARIO = 2 if "sanitize" in BUILD.name else len(KINDS)
+# A negative N counts from the end.
+ONCE_WRONG = [
+    ("identify-sas", "error", range(7, 10)),  # 2 TiB, from READ CAPACITY(10)
+    ("identify-sas", "short", range(1, 4)),  # half a model name or serial
+    ("identify-sas", "swap", range(-3, 0)),  # two drives in one report
+    ("health", "swap", [-9]),
+    ("capture", "swap", [-9]),
+    ("health-rolled-back", "error", range(-4, 0)),  # a pass without the log that shows the true age
+    ("health-rolled-back", "short", range(-4, 0)),
+    ("cachemap", "vanish", [330]),  # no SMR signs in the first chunks
+    ("iops", "vanish", [420]),  # a peak from the first depth alone
+    ("zones-sas", "file", range(8, 12)),  # measured without look-ahead, which could not be noted down
+    ("cachemap-dry-run", "allocation", range(9, 14)),  # a disk without its sg or sd node
+]
+
+
+def test_every_command_has_a_scenario(sgsmr):
+    assert set(commands_of(sgsmr)) == {scenario.command for scenario in SCENARIOS}
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_a_sample_of_faults_breaks_no_rule(tmp_path, name):
+    trial, rng = Trial(tmp_path, NAMED[name]), random.Random(name)
+    kinds = [kind for kind in KINDS if trial.truth.seen[KINDS[kind]]]
+    kinds = rng.sample(kinds, min(len(kinds), FAULTS_A_SCENARIO))
+    counts, broken = trial.inject([(kind, rng.randint(1, trial.truth.seen[KINDS[kind]])) for kind in kinds])
+    assert not broken
+    assert counts.total()
+
+
+@pytest.mark.parametrize("name, kind, numbers", ONCE_WRONG)
+def test_faults_that_once_gave_a_wrong_answer(tmp_path, name, kind, numbers):
+    trial = Trial(tmp_path, NAMED[name])
+    end = trial.truth.seen[KINDS[kind]] + 1
+    counts, broken = trial.inject([(kind, number % end) for number in numbers])
+    assert not broken
+    assert counts.total()
+
+
+def rules(broken):
+    return {rule for rule, _ in broken}
+
+
+@pytest.mark.parametrize(
+    "sabotage, rule",
+    [
+        ("crash", "crash"),
+        ("hang", "hang"),
+        ("memory", "leak"),
+        ("descriptor", "leak"),
+        ("write", "write without a grant"),
+        ("setting", "setting left changed"),
+    ],
+)
+def test_the_witness_sees_misbehaviour(tmp_path, sabotage, rule):
+    trial = Trial(tmp_path, NAMED["identify"])
+    if sabotage == "hang":
+        trial.bench.patience_seconds = 0.2
+    assert rules(trial.judge("error", trial.bench.run(SABOTAGE=sabotage))) == {rule}
+
+
+def test_the_witness_sees_a_write_to_another_drive(tmp_path):
+    trial = Trial(tmp_path, NAMED["surface-write"])
+    assert not trial.judge("swap", trial.bench.run("swap:50"))
+    assert rules(trial.judge("swap", trial.bench.run("swap:50", SABOTAGE="write"))) == {"write to another drive"}
+
+
+def forged(outcome, code=None, seen=(), **changes):
+    outcome = copy.deepcopy(outcome)
+    outcome.out = json.dumps(outcome.result | changes, indent=2)
+    outcome.code = outcome.code if code is None else code
+    outcome.seen |= {"injected": 1, **dict(seen)}
+    return outcome
+
+
+def test_a_wrong_pass_is_seen(tmp_path):
+    trial = Trial(tmp_path, NAMED["health-pending"])
+    assert not trial.judge("error", forged(trial.truth))
+    assert rules(trial.judge("error", forged(trial.truth, code=0))) == {"wrong pass"}
+    assert rules(trial.judge("error", forged(trial.truth, verdict="pass"))) == {"wrong pass"}
+    assert rules(trial.judge("error", forged(trial.truth, serial_number="S"))) == {"wrong fact"}
+
+
+def test_a_pass_on_part_of_a_drive_or_on_two_is_seen(tmp_path):
+    trial = Trial(tmp_path, NAMED["surface"])
+    assert trial.truth.seen["blocks_read"] == (128 << 20) // 512
+    for seen in ({"blocks_read": 262143}, {"stranger_answers": 1, "introduced": 1}):
+        assert rules(trial.judge("error", forged(trial.truth, seen=seen))) == {"wrong pass"}
+    assert rules(checks.host_fault(forged(trial.truth, code=1), trial.truth)) == {"wrong answer"}
+    assert rules(checks.host_fault(forged(trial.truth, summary=""), trial.truth)) == {"wrong answer"}
+
+
+def test_a_wrong_finding_output_or_file_is_seen(tmp_path):
+    trial = Trial(tmp_path, NAMED["cachemap"])
+    for name, finding in [
+        ("cache_bytes", {"state": "measured", "value": 400 << 20}),
+        ("cache_bytes", {"state": "at_least", "value": 1 << 30}),
+        ("rate_after", {"state": "absent"}),
+        ("recording", {"state": "likely", "value": "no-smr-signs"}),
+    ]:
+        assert rules(trial.judge("error", forged(trial.truth, findings={name: finding}))) == {"wrong finding"}
+    assert rules(trial.judge("error", forged(trial.truth, error="lost"))) == {"exit code"}
+    assert "exit code" in rules(trial.judge("error", forged(trial.truth, code=4)))
+    twice = forged(trial.truth)
+    twice.out *= 2
+    assert rules(trial.judge("error", twice)) == {"output"}
+    (trial.bench.work / "run/run.json").write_text("{")
+    assert rules(trial.judge("error", trial.truth)) == {"stored file"}
+    assert rules(checks.same_files(trial.bench, trial.truth, trial.files)) == {"stored file"}

@@ -1,0 +1,86 @@
+/* Replaces the allocator's entry points, so that the libraries' calls fail too. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "fault.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#define REAL(name) __interceptor_##name
+#else
+#define REAL(name) __libc_##name
+#endif
+/* The first calls come before ASan is ready. */
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+
+void *REAL(malloc)(size_t size);
+void *REAL(calloc)(size_t nmemb, size_t size);
+void *REAL(realloc)(void *ptr, size_t size);
+void *REAL(memalign)(size_t alignment, size_t size);
+void __libc_free(void *ptr);
+void __libc_freeres(void);
+
+static atomic_long n_live;
+
+UNCHECKED static bool refused(void)
+{
+	if (!ledger || !fault_strikes(&ledger->n_allocations, FAULT_ALLOCATION, FAULT_NO_MEMORY))
+		return false;
+	errno = ENOMEM;
+	return true;
+}
+
+UNCHECKED static void *counted(void *block)
+{
+	n_live += block != NULL;
+	return block;
+}
+
+UNCHECKED void *malloc(size_t size)
+{
+	return refused() ? NULL : counted(REAL(malloc)(size));
+}
+
+UNCHECKED void *calloc(size_t nmemb, size_t size)
+{
+	return refused() ? NULL : counted(REAL(calloc)(nmemb, size));
+}
+
+UNCHECKED void *aligned_alloc(size_t alignment, size_t size)
+{
+	return refused() ? NULL : counted(REAL(memalign)(alignment, size));
+}
+
+UNCHECKED void *realloc(void *ptr, size_t size)
+{
+	if (!ptr)
+		return malloc(size);
+	n_live -= !size;
+	return size && refused() ? NULL : REAL(realloc)(ptr, size);
+}
+
+#ifdef __SANITIZE_ADDRESS__
+long memory_live_blocks(void)
+{
+	return 0;
+}
+
+void memory_release_libc(void)
+{
+}
+#else
+void free(void *ptr)
+{
+	n_live -= ptr != NULL;
+	__libc_free(ptr);
+}
+
+long memory_live_blocks(void)
+{
+	return n_live;
+}
+
+void memory_release_libc(void)
+{
+	__libc_freeres();
+}
+#endif

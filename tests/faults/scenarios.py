@@ -1,0 +1,114 @@
+"""What is run. A drive that is faulty to begin with shows whether a fault can turn it into a pass."""
+
+from dataclasses import dataclass, field
+
+from faults import host
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    words: str
+    code: int = 0  # of the undisturbed run
+    writes: bool = False  # it has the grant to send destructive commands
+    before: tuple = ()  # commands that make its input; "vanish:90! COMMAND" cuts one short
+    files: dict = field(default_factory=dict)
+    again: str = ""  # finishes the work after a fault
+    text: bool = False  # without --json
+    settings_off: bool = False  # drives start with write cache and look-ahead off
+
+    @property
+    def command(self):
+        words = self.words.split()
+        return " ".join(words[: 2 if words[0] == "profile" else 1])
+
+    @property
+    def needs_host(self):
+        return self.command == "scan" or "../host" in self.words or "serial:" in self.words
+
+
+SMR = "sim:ST8000AS0002,cache=512M,clean=0.2s"
+SMALL = "sim:cmr,capacity=128M"
+ZONES = "--zone-size 8M --zone-skip 500G"
+IOPS = "--depth 1,4 --block 4096 --precision 10"
+FILL = f"cachemap {SMR} --chunk 4M --clean --out run"
+SURFACE = f"{SMALL},corrupt=200000,state=drive --write"
+RECOVER = f"{SMR},state=drive"
+PROFILE = """\
+[profile]
+format_version = 1
+model = ST8000AS0002
+
+[cachemap]
+origin = published
+source = a review
+when_chunk = 4M
+cache_bytes = 3G .. 5G
+rate_before = 20 MB/s ..
+"""
+FIO_LOG = "".join(f"{n if n < 400 else 400 + (n - 400) * 50}, {1000000 if n < 400 else 50000000}, 1, 4096, 0\n"
+                  for n in range(800))
+
+SCENARIOS = [
+    Scenario("scan", "scan"),
+    Scenario("scan-text", "scan", text=True),
+    Scenario("identify", "identify sim:ST8000AS0002"),
+    Scenario("identify-sas", "identify sim:sas"),
+    Scenario("identify-zoned", "identify sim:host-managed"),
+    Scenario("identify-by-serial", "identify serial:DISK1"),
+    Scenario("identify-text", "identify sim:host-aware,bridge=12-byte", text=True),
+    Scenario("health", "health sim:ST8000AS0002"),
+    Scenario("health-pending", "health sim:cmr,pending=8", 1),
+    Scenario("health-failing", "health sim:cmr,failing", 1),
+    Scenario("health-rolled-back", "health sim:ST8000AS0002,hours=12,farm-hours=25000", 3),
+    Scenario("health-sas", "health sim:sas,uncorrected=9", 1),
+    Scenario("health-sas-defects", "health sim:sas,defects=900", 1),
+    Scenario("health-self-test", "health sim:cmr,self-test=fail --self-test short", 1),
+    Scenario("health-sas-self-test", "health sim:sas,self-test=fail --self-test short", 1),
+    Scenario("health-text", "health sim:WD6000HLHX,reallocated=500", 1, text=True),
+    Scenario("capture", "capture sim:ST8000AS0002 --out capture"),
+    Scenario("capture-anonymous", "capture sim:sas --anonymize --out capture"),
+    Scenario("capture-read-back", "health dump:capture", 1, before=("capture sim:cmr,pending=8 --out capture",)),
+    Scenario("detect", f"detect {SMR} --out run", 3),
+    Scenario("detect-write", "detect sim:ST8000AS0002,entries=2000,policy=pressure --destroy SIM0001 --out run",
+             writes=True, settings_off=True),
+    Scenario("detect-write-sas", "detect sim:sas --destroy SIM0001 --time 10 --out run",
+             writes=True, settings_off=True),
+    Scenario("cachemap", FILL, writes=True),
+    Scenario("cachemap-cmr", "cachemap sim:cmr --chunk 4M --total 1G --depth 4 --out run", writes=True),
+    Scenario("cachemap-sweep", f"cachemap {SMR} --sweep --sweep-chunks 1M,8M --out run",
+             writes=True, settings_off=True),
+    Scenario("cachemap-text", FILL, writes=True, text=True),
+    Scenario("cachemap-dry-run", f"cachemap {host.BLANK} --chunk 1M --destroy DISK0 --dry-run"),
+    Scenario("cachemap-wrong-serial", f"cachemap {SMR} --destroy OTHER", 4),
+    Scenario("recover", f"recover {SMR} --out run", writes=True, settings_off=True),
+    Scenario("recover-resume", f"recover {RECOVER} --resume run", writes=True,
+             before=(f"vanish:6000! recover {RECOVER} --out run",)),
+    Scenario("zones", f"zones sim:cmr {ZONES} --out run", settings_off=True),
+    Scenario("zones-sas", f"zones sim:sas {ZONES} --out run", settings_off=True),
+    Scenario("zones-write", f"zones sim:cmr {ZONES} --write --out run", writes=True),
+    Scenario("iops", f"iops sim:cmr {IOPS} --out run"),
+    Scenario("iops-write", f"iops sim:cmr {IOPS} --write --ramp 0.2 --out run", writes=True),
+    Scenario("surface", f"surface {SMALL} --out run"),
+    Scenario("surface-bad", f"surface {SMALL},bad=200000 --out run", 1),
+    Scenario("surface-write", f"surface {SMALL},corrupt=200000 --write --out run", 1, writes=True),
+    Scenario("surface-resume", f"surface {SURFACE} --resume run", 1, writes=True,
+             before=(f"vanish:100! surface {SURFACE} --out run",), again=f"surface {SURFACE} --resume run"),
+    Scenario("surface-node", f"surface {host.BLANK} --write --destroy DISK0 --out run", writes=True),
+    Scenario("surface-no-consent", f"surface {host.BLANK} --write", 4),
+    Scenario("surface-partitioned", f"surface {host.PARTITIONED} --write --destroy DISK1", 4),
+    Scenario("surface-signature", f"surface {host.SWAP_AREA} --write --destroy DISK2", 4),
+    Scenario("surface-mounted", f"surface {host.MOUNTED} --write --destroy DISK3 --overwrite", 4),
+    Scenario("surface-held", f"surface {host.HELD} --write --destroy DISK4 --overwrite", 4),
+    Scenario("analyze", "analyze run", before=(FILL,)),
+    Scenario("analyze-log", "analyze job_lat.log --latency-unit ns", 3, files={"job_lat.log": FIO_LOG}),
+    Scenario("report", "report run zones --out page.html --svg charts",
+             before=(FILL, f"zones {SMR} {ZONES} --out zones")),
+    Scenario("report-markdown", "report run --markdown", before=(FILL,), text=True),
+    Scenario("compare", "compare WD6000HLHX WD3000GLFS"),
+    Scenario("compare-measure", "compare sim:WD6000HLHX WD3000GLFS --measure"),
+    Scenario("profile-list", "profile list --profiles own", files={"own/p.ini": PROFILE}),
+    Scenario("profile-show", "profile show ST8000AS0002"),
+    Scenario("profile-learn", "profile learn run --out learnt.ini", before=(FILL,)),
+    Scenario("profile-check", "profile check run --profile p.ini", 1, before=(FILL,), files={"p.ini": PROFILE}),
+]
