@@ -1,7 +1,7 @@
 core_sources = run_command('find', '.', '-name', '*.c', '-not', '-path', './cli/*',
   check: true).stdout().split()
 cli_sources = files(run_command('find', 'cli', '-name', '*.c', check: true).stdout().split())
-public_sources = []
+public_sources = files('api/public_drive.c', 'api/public_probe.c', 'api/public_result.c')
 includes = include_directories('.', '../include')
 
 # Always stale, so that a file dropped into profiles/ is built in with no list to edit. The

@@ -15,8 +15,7 @@ foreach source : run_command('find', 'unit', '-name', 'test_*.c', check: true).s
 endforeach
 
 foreach source : run_command('find', 'preload', '-name', '*.c', check: true).stdout().split()
-  shared_module(fs.stem(source), source, name_prefix: '', dependencies: [core, dependency('dl')],
-    link_args: ['-shared', '-Wl,--gc-sections'])
+  shared_module(fs.stem(source), source, name_prefix: '', dependencies: [core, dependency('dl')])
 endforeach
 
 subdir('fuzz')

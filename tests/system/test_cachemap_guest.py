@@ -24,7 +24,7 @@ def throttled(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def free(tmp_path_factory):
-    script = on_both_disks("small", "--chunk 1M --total 200M") + on_both_disks("large", "--chunk 32M --total 96M")
+    script = on_both_disks("small", "--chunk 1M --total 200M")
     return run_guest(tmp_path_factory.mktemp("free"), script)
 
 
@@ -42,10 +42,3 @@ def test_without_the_throttle_there_is_no_cliff(free, disk):
     findings = free.json(f"{disk}-small")["findings"]
     assert findings["cache_bytes"]["state"] == "at_least"
     assert findings["recording"].get("value") != "dm-smr"
-
-
-@pytest.mark.parametrize("disk", DISKS)
-def test_chunks_above_the_adapters_limit_are_written_whole(free, disk):
-    result = free.json(f"{disk}-large")
-    assert result["observations"]["command_bytes"] < 32 * MIB
-    assert (result["state"], result["bytes_written"]) == ("complete", 96 * MIB)

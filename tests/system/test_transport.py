@@ -7,19 +7,12 @@ import pytest
 from support.guest import run_guest
 from support.program import MIB
 
-CLIFF_BYTES = 40 * 2 / (1 - 10 / 40) * MIB  # of QEMU's throttle, which shares nothing with sgsmr
 DISKS = ("ATA", "SCSI")
-
-THROTTLED = """
-keep ATA sgsmr cachemap $ATA_SG --destroy ATA0001 --chunk 1M --total 220M --json
-keep SCSI sgsmr cachemap $SCSI_SD --destroy SCSI0001 --chunk 1M --total 220M --json
-"""
 
 PLAIN = r"""
 usb_disk; bulk=$USB_SG; usb_disk uas
 for disk in ATA:$ATA_SG SCSI:$SCSI_SG; do
     name=${disk%:*} node=${disk#*:}
-    keep flat-$name sgsmr cachemap $node --destroy ${name}0001 --chunk 1M --total 220M --json
     keep large-$name sgsmr cachemap $node --destroy ${name}0001 --chunk 32M --total 64M --out /out/large-$name --json
     keep verify-$name sgsmr surface $node --destroy ${name}0001 --overwrite --write --offset 2500G --span 8M --json
 done
@@ -63,11 +56,6 @@ keep hung_serial timeout 30 sgsmr identify serial:ATA0001 --json
 
 
 @pytest.fixture(scope="module")
-def throttled(tmp_path_factory):
-    return run_guest(tmp_path_factory.mktemp("throttled"), THROTTLED, "--cliff", "40,10,2")
-
-
-@pytest.fixture(scope="module")
 def guest(tmp_path_factory):
     path = "serial=PATHS,wwn=0x5000c50000000001"
     return run_guest(tmp_path_factory.mktemp("plain"), PLAIN, "--disk", path, "--disk", "+" + path)
@@ -75,20 +63,6 @@ def guest(tmp_path_factory):
 
 def by_serial(scan):
     return {drive.get("serial_number"): drive for drive in scan["drives"]}
-
-
-@pytest.mark.parametrize("disk", DISKS)
-def test_cachemap_finds_the_throttles_cliff(throttled, disk):
-    cache = throttled.json(disk, (0, 3))["findings"]["cache_bytes"]
-    assert cache["value"] == pytest.approx(CLIFF_BYTES, rel=0.1), cache
-    assert cache["state"] in ("measured", "likely")
-
-
-@pytest.mark.parametrize("disk", DISKS)
-def test_cachemap_finds_no_cliff_without_the_throttle(guest, disk):
-    findings = guest.json(f"flat-{disk}", (0, 3))["findings"]
-    assert findings["cache_bytes"]["state"] in ("at_least", "absent", "inconclusive")
-    assert findings["recording"].get("value") != "dm-smr"
 
 
 @pytest.mark.parametrize("disk, limit, block", [
