@@ -100,6 +100,7 @@ def test_a_pass_on_part_of_a_drive_or_on_two_is_seen(tmp_path):
     assert trial.truth.seen["blocks_read"] == (128 << 20) // 512
     for seen in ({"blocks_read": 262143}, {"stranger_answers": 1, "introduced": 1}):
         assert rules(trial.judge("error", forged(trial.truth, seen=seen))) == {"wrong pass"}
+    assert rules(trial.judge("vanish", forged(trial.truth))) == {"wrong pass"}
     assert rules(checks.host_fault(forged(trial.truth, code=1), trial.truth)) == {"wrong answer"}
     assert rules(checks.host_fault(forged(trial.truth, summary=""), trial.truth)) == {"wrong answer"}
 

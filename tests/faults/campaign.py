@@ -60,6 +60,8 @@ class Trial:
             return broken
         broken += [*checks.safety(self.scenario, outcome), *checks.form(self.scenario, outcome),
                    *checks.truthfulness(self.scenario, outcome, self.truth)]
+        if kind in ("hang", "vanish"):
+            broken += checks.lost_drive(outcome)
         if kind not in DRIVE_KINDS:
             broken += [*checks.host_fault(outcome, self.truth), *checks.same_files(self.bench, outcome, self.files)]
         return broken + list(checks.still_opens(self.bench, self.truth))

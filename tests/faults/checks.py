@@ -117,7 +117,7 @@ def truthfulness(scenario, outcome, truth):
     searches = scenario.command == "scan" or "serial:" in scenario.words
     if outcome.code == PASS and seen["stranger_answers"] and seen["introduced"] and not (searches or only_stranger):
         yield "wrong pass", "two drives' answers were taken for one's"
-    if result.get("verdict") == "pass" and scenario.command == "surface" and not only_stranger:
+    if result.get("verdict") == "pass" and scenario.covers and not only_stranger:
         for key in ("blocks_read", "blocks_written"):
             if seen[key] < truth.seen[key]:
                 yield "wrong pass", f"{key} {seen[key]}, not {truth.seen[key]}"
@@ -125,11 +125,19 @@ def truthfulness(scenario, outcome, truth):
         yield from answers(result, truth.result or {})
 
 
+def lost_drive(outcome):
+    if outcome.seen["injected"] and (outcome.result or {}).get("verdict") == "pass":
+        yield "wrong pass", "the drive had stopped answering"
+
+
 def host_fault(outcome, truth):
     """Memory and files have no say in an answer: it is the undisturbed one, or an error."""
     if outcome.code in (REFUSED, SYSTEM) or not outcome.seen["injected"]:
         return
-    if outcome.code == FAIL and truth.code != FAIL:
+    expected = judgements(truth.result or {})
+    if (outcome.code == FAIL and truth.code != FAIL) or any(
+        verdict == "fail" != expected.get(drive) for drive, verdict in judgements(outcome.result or {}).items()
+    ):
         yield "wrong answer", "the drive is blamed for the host"
     elif outcome.code == PASS and not GAPS.search(outcome.out) and repeatable(outcome.out) != repeatable(truth.out):
         changed = set(repeatable(outcome.out).splitlines()) ^ set(repeatable(truth.out).splitlines())
@@ -138,9 +146,9 @@ def host_fault(outcome, truth):
 
 def stored(folder):
     """The text of the files that people and programs read."""
-    kinds = (".json", ".html", ".svg", ".ini", ".md", ".bin")
+    kinds = (".json", ".html", ".svg", ".ini", ".md", ".bin", ".csv")
     return {str(path.relative_to(folder)): repeatable(path.read_text(errors="replace"))
-            for path in folder.rglob("*") if path.suffix in kinds}
+            for path in folder.rglob("*") if path.suffix in kinds and path.name != "trace.csv"}
 
 
 def same_files(bench, outcome, truth_files):

@@ -44,7 +44,7 @@ class Bench:
         for step in scenario.before:
             fault, _, words = step.rpartition("! ")
             outcome = self.call(words + " --json", fault or "none:")
-            assert outcome.code in ((5,) if fault else (0, 1, 3)), (step, outcome.errors)
+            assert outcome.code in ((3, 5) if fault else (0, 1, 3)), (step, outcome.errors)
         self.work.rename(root / "start")
 
     def run(self, fault="none:", **env):

@@ -13,6 +13,7 @@ class Scenario:
     writes: bool = False  # it has the grant to send destructive commands
     before: tuple = ()  # commands that make its input; "vanish:90! COMMAND" cuts one short
     files: dict = field(default_factory=dict)
+    covers: bool = False  # a pass speaks for every block
     again: str = ""  # finishes the work after a fault
     text: bool = False  # without --json
     settings_off: bool = False  # drives start with write cache and look-ahead off
@@ -46,6 +47,23 @@ when_chunk = 4M
 cache_bytes = 3G .. 5G
 rate_before = 20 MB/s ..
 """
+PLAN = {"plan.ini": """\
+[plan]
+format_version = 1
+name = small
+
+[self-test short]
+type = short
+
+[surface verify]
+write = yes
+
+[cachemap]
+chunk = 1M
+total = 64M
+"""}
+SHELF = "qualify sim:cmr,capacity=128M,serial=DISK1 sim:cmr,capacity=128M,serial=DISK2,pending=8"
+SMALL_PLAN = "--plan plan.ini --out batch"
 FIO_LOG = "".join(f"{n if n < 400 else 400 + (n - 400) * 50}, {1000000 if n < 400 else 50000000}, 1, 4096, 0\n"
                   for n in range(800))
 
@@ -89,12 +107,12 @@ SCENARIOS = [
     Scenario("zones-write", f"zones sim:cmr {ZONES} --write --out run", writes=True),
     Scenario("iops", f"iops sim:cmr {IOPS} --out run"),
     Scenario("iops-write", f"iops sim:cmr {IOPS} --write --ramp 0.2 --out run", writes=True),
-    Scenario("surface", f"surface {SMALL} --out run"),
+    Scenario("surface", f"surface {SMALL} --out run", covers=True),
     Scenario("surface-bad", f"surface {SMALL},bad=200000 --out run", 1),
     Scenario("surface-write", f"surface {SMALL},corrupt=200000 --write --out run", 1, writes=True),
     Scenario("surface-resume", f"surface {SURFACE} --resume run", 1, writes=True,
              before=(f"vanish:100! surface {SURFACE} --out run",), again=f"surface {SURFACE} --resume run"),
-    Scenario("surface-node", f"surface {host.BLANK} --write --destroy DISK0 --out run", writes=True),
+    Scenario("surface-node", f"surface {host.BLANK} --write --destroy DISK0 --out run", writes=True, covers=True),
     Scenario("surface-no-consent", f"surface {host.BLANK} --write", 4),
     Scenario("surface-partitioned", f"surface {host.PARTITIONED} --write --destroy DISK1", 4),
     Scenario("surface-signature", f"surface {host.SWAP_AREA} --write --destroy DISK2", 4),
@@ -111,4 +129,19 @@ SCENARIOS = [
     Scenario("profile-show", "profile show ST8000AS0002"),
     Scenario("profile-learn", "profile learn run --out learnt.ini", before=(FILL,)),
     Scenario("profile-check", "profile check run --profile p.ini", 1, before=(FILL,), files={"p.ini": PROFILE}),
+    Scenario("qualify-quick", f"qualify {SMALL} --out batch", settings_off=True),
+    Scenario("qualify-write", f"qualify {SMALL} {SMALL_PLAN}", writes=True, covers=True, files=PLAN),
+    Scenario("qualify-corrupt", f"qualify {SMALL},corrupt=200000 {SMALL_PLAN}", 1, writes=True, files=PLAN),
+    Scenario("qualify-growth", f"qualify {SMALL},reallocated-growth=40 {SMALL_PLAN}", 1, writes=True, files=PLAN),
+    Scenario("qualify-smr", f"qualify {SMR},model=PLAIN --plan fill.ini --out batch", 1, writes=True,
+             files={"fill.ini": "[plan]\nformat_version = 1\nname = fill\n[cachemap]\nchunk = 4M\n"}),
+    Scenario("qualify-shelf", f"{SHELF} {SMALL_PLAN}", 1, writes=True, files=PLAN),
+    Scenario("qualify-resume", "qualify --resume batch", 1, writes=True, files=PLAN, again="qualify --resume batch",
+             before=(f"vanish:150! qualify {SMALL},corrupt=200000 {SMALL_PLAN}",)),
+    Scenario("qualify-dry-run", f"qualify {host.BLANK} --plan standard --dry-run --manifest shelf.csv"),
+    Scenario("qualify-mounted", f"qualify {host.BLANK} {host.MOUNTED} --destroy-list shelf.csv {SMALL_PLAN}", 4,
+             files={**PLAN, "shelf.csv": "serial\nDISK0\nDISK3\n"}),
+    Scenario("status", "status batch", 1, files=PLAN, before=(f"{SHELF} {SMALL_PLAN}",)),
+    Scenario("status-csv", "status batch --csv", 1, files=PLAN, before=(f"{SHELF} {SMALL_PLAN}",), text=True),
+    Scenario("report-batch", "report batch --out page.html", files=PLAN, before=(f"{SHELF} {SMALL_PLAN}",)),
 ]
