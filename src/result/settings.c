@@ -76,6 +76,8 @@ int settings_load(const struct option *table, void *settings, struct node stored
 	int rc = tree_new(&tree, err);
 
 	settings_store(table, settings, tree_root(tree));
+	if (!rc)
+		rc = tree_check(tree_root(tree), err);
 	for (const struct option *option = table; !rc && option && option->name; option++) {
 		struct short_text key = key_of(option);
 		struct node value = node_get(stored, key.s);
@@ -88,8 +90,6 @@ int settings_load(const struct option *table, void *settings, struct node stored
 		if (option_parse(option, settings, text, err))
 			rc = error_prefix(err, "the stored setting %s", key.s);
 	}
-	if (!rc)
-		rc = tree_check(tree_root(tree), err);
 	tree_free(tree);
 	return rc;
 }

@@ -22,6 +22,8 @@ ONCE_WRONG = [
     ("health-rolled-back", "error", range(-4, 0)),  # a pass without the log that shows the true age
     ("health-rolled-back", "short", range(-4, 0)),
     ("cachemap", "vanish", [330]),  # no SMR signs in the first chunks
+    ("recover-resume", "reset", range(12584, 12587)),  # a look was lost, and its idle time with it
+    ("status", "no-memory", range(460, 470, 3)),  # a stored default taken for wrong usage
     ("iops", "vanish", [420]),  # a peak from the first depth alone
     ("zones-sas", "file", range(8, 12)),  # measured without look-ahead, which could not be noted down
     ("cachemap-dry-run", "allocation", range(9, 14)),  # a disk without its sg or sd node

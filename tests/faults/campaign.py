@@ -34,8 +34,9 @@ def numbers_for(kind, seen, ends, between, rng):
     numbers = {*every[:ends], *every[-ends:]}
     if kind in DRIVE_KINDS:
         numbers |= changes_of_opcode(bytes.fromhex(seen["opcodes"]))
-    # Allocations are many, and each is another place in the code.
-    numbers |= set(rng.sample(every, min(total, between * (10 if kind == "allocation" else 1))))
+    if kind == "allocation":
+        numbers |= set(map(int, seen["sites"].split()))
+    numbers |= set(rng.sample(every, min(total, between)))
     return sorted(numbers)
 
 
@@ -52,7 +53,8 @@ class Trial:
 
     def faults(self, ends, between, seed):
         rng = random.Random(f"{seed} {self.scenario.name}")
-        return [(kind, number) for kind in KINDS for number in numbers_for(kind, self.truth.seen, ends, between, rng)]
+        seen = self.bench.run(LIST_SITES="1").seen
+        return [(kind, number) for kind in KINDS for number in numbers_for(kind, seen, ends, between, rng)]
 
     def judge(self, kind, outcome):
         broken = list(checks.survival(outcome))
@@ -101,7 +103,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these scenarios or commands")
     parser.add_argument("--fault", action="append", metavar="KIND[:N]", help="only this; " + ", ".join(KINDS))
     parser.add_argument("--ends", type=int, default=24, help="every N this near the start and the end")
-    parser.add_argument("--between", type=int, default=16, help="Ns drawn at random; ten times that for allocation")
+    parser.add_argument("--between", type=int, default=16, help="this many Ns drawn at random")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()

@@ -13,8 +13,8 @@ FACTS = ("model_name", "serial_number", "firmware_version", "user_capacity", "lo
          "physical_block_size", "rotation_rate", "declared_recording", "listed_recording", "trim")
 # Times of day, and numbers drawn from them.
 UNREPEATABLE = re.compile(r'\d{4}-\d\d-\d\d[T ][\d:]+|"stamp": \d+|"pid": \d+')
-# How a list of drives says what it lacks.
-GAPS = re.compile(r'"problem":|was not read|users that are not shown')
+# How a result says that it lacks something.
+GAPS = re.compile(r'"problem":|was not read|users that are not shown|cannot rule out|broke off|not watched')
 SCRAPS = "*.new"
 
 
@@ -113,8 +113,8 @@ def truthfulness(scenario, outcome, truth):
     only_stranger = "STRANGER" in outcome.out and not re.search(r"SIM0001|DISK\d", outcome.out)
     if outcome.code == PASS and truth.code != PASS:
         yield "wrong pass", f"exit 0, not {truth.code}"
-    # A search is not spoilt by a drive that is lost on the way.
-    searches = scenario.command == "scan" or "serial:" in scenario.words
+    # A search, or a preview that foresees a refusal, is not spoilt by a drive lost on the way.
+    searches = scenario.command == "scan" or "serial:" in scenario.words or '"refusal":' in outcome.out
     if outcome.code == PASS and seen["stranger_answers"] and seen["introduced"] and not (searches or only_stranger):
         yield "wrong pass", "two drives' answers were taken for one's"
     if result.get("verdict") == "pass" and scenario.covers and not only_stranger:
@@ -154,12 +154,13 @@ def stored(folder):
 def same_files(bench, outcome, truth_files):
     """A file is whole or absent, and after a success all are there."""
     files = stored(bench.work)
+    whole = outcome.code == PASS and not GAPS.search(outcome.out)
     for name, text in truth_files.items():
-        if name not in files and outcome.code == PASS:
+        if name not in files and whole:
             yield "stored file", f"{name} is missing"
         elif "--anonymize" in bench.scenario.words:
             continue  # the made-up serial is another one each time
-        elif files.get(name, text) != text and (outcome.code == PASS or not name.endswith(".json")):
+        elif files.get(name, text) != text and (whole or not name.endswith(".json")):
             yield "stored file", f"{name} differs"
 
 

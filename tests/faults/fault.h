@@ -23,7 +23,7 @@ enum fault_kind {
 	FAULT_DISK_FULL,
 };
 
-enum { MOST_LISTED_COMMANDS = 1 << 20 };
+enum { MOST_LISTED_COMMANDS = 1 << 20, MOST_SITES = 1 << 18 };
 
 struct ledger {
 	enum fault_kind kind;
@@ -37,6 +37,10 @@ struct ledger {
 	atomic_ulong n_blocks_read, n_blocks_written; /* different ones, of small drives */
 	atomic_long n_open_drives, n_changed_drives;
 	uint8_t opcodes[MOST_LISTED_COMMANDS];
+
+	/* For each chain of the program's calls, by its hash, the number of its first allocation. */
+	bool lists_sites;
+	uint64_t sites[MOST_SITES];
 };
 
 /* NULL outside the program's main(). */

@@ -3,6 +3,7 @@
  * goes to the file WITNESS as JSON.
  */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +96,10 @@ static void testify(const struct ledger *seen, const char *path, long n_blocks, 
 	fputs(", \"opcodes\": \"", out);
 	for (size_t i = 0; !seen->kind && i < MIN(seen->n_commands, MOST_LISTED_COMMANDS); i++)
 		fprintf(out, "%02x", seen->opcodes[i]);
+	fputs("\", \"sites\": \"", out);
+	for (size_t i = 0; seen->lists_sites && i < MOST_SITES; i++)
+		if (seen->sites[i])
+			fprintf(out, "%" PRIu64 " ", seen->sites[i]);
 	fputs("\"}\n", out);
 	fclose(out);
 }
@@ -108,6 +113,7 @@ int __wrap_main(int argc, char **argv)
 	if (shared == MAP_FAILED)
 		abort();
 	plant(shared, fault ? fault : "none:");
+	shared->lists_sites = getenv("LIST_SITES") != NULL;
 	long n_blocks = memory_live_blocks(), n_descriptors = count_descriptors();
 	ledger = shared;
 	int code = __real_main(argc, argv);

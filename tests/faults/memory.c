@@ -1,7 +1,9 @@
 /* Replaces the allocator's entry points, so that the libraries' calls fail too. */
 #include <errno.h>
 #include <stdlib.h>
+#include <unwind.h>
 
+#include "base/rng.h"
 #include "fault.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -21,8 +23,32 @@ void __libc_freeres(void);
 
 static atomic_long n_live;
 
+static _Unwind_Reason_Code hash_frame(struct _Unwind_Context *frame, void *context)
+{
+	extern const char __executable_start[], etext[];
+	uintptr_t address = _Unwind_GetIP(frame);
+	uint64_t *hash = context;
+
+	if (address >= (uintptr_t)__executable_start && address < (uintptr_t)etext)
+		*hash = rng_mix(*hash + address);
+	return _URC_NO_REASON;
+}
+
+/* Of two chains with one place in the table, the later goes unlisted. */
+static void list_site(void)
+{
+	uint64_t hash = 0;
+
+	_Unwind_Backtrace(hash_frame, &hash);
+	uint64_t *first = &ledger->sites[hash % MOST_SITES];
+	if (!*first)
+		*first = ledger->n_allocations + 1;
+}
+
 UNCHECKED static bool refused(void)
 {
+	if (ledger && ledger->lists_sites)
+		list_site();
 	if (!ledger || !fault_strikes(&ledger->n_allocations, FAULT_ALLOCATION, FAULT_NO_MEMORY))
 		return false;
 	errno = ENOMEM;
