@@ -26,7 +26,8 @@ bool steps_next(struct steps *steps, struct step *step)
 		const struct sample *sample = &trace->samples[steps->next];
 		if (!belongs(steps, sample) || sample->chunk != step->chunk)
 			break;
-		step->n_blocks += sample->n_blocks;
+		if (sample->status != SAMPLE_RESET) /* it is sent again */
+			step->n_blocks += sample->n_blocks;
 		step->done_ns = MAX(step->done_ns, sample->done_ns);
 		step->timed = step->timed && sample->status == SAMPLE_OK;
 	}
