@@ -13,6 +13,7 @@
 #define CACHED_OVER_HOME 2.5
 
 #define FEWEST_MARKS 8
+#define SHORTEST_GAP_NS (500 * NS_PER_MS)
 /* A mark across a track's end or a remapped sector never reads as home. */
 #define STUCK_SHARE 0.05
 /* While no more than this seems home, a mark that reads slowly again had only been lucky. */
@@ -65,21 +66,21 @@ bool mark_reading_next(struct mark_reader *reader, struct mark_reading *reading)
 	return true;
 }
 
-/* The longest stretch with no command between two samples. */
+/* The idle time between two samples. A look that was broken off leaves it in two parts. */
 static double gap_between(const struct trace *trace, size_t from, size_t to, bool *was_paused)
 {
-	uint64_t longest_ns = 0, busy_until_ns = trace->samples[from].done_ns;
+	uint64_t idle_ns = 0, busy_until_ns = trace->samples[from].done_ns;
 
 	for (size_t i = from + 1; i < to; i++) {
 		const struct sample *sample = &trace->samples[i];
 		*was_paused |= sample->op == OP_PAUSE;
 		if (sample->op > OP_FLUSH)
 			continue;
-		if (sample->submit_ns > busy_until_ns)
-			longest_ns = MAX(longest_ns, sample->submit_ns - busy_until_ns);
+		if (sample->submit_ns > busy_until_ns + SHORTEST_GAP_NS)
+			idle_ns += sample->submit_ns - busy_until_ns;
 		busy_until_ns = MAX(busy_until_ns, sample->done_ns);
 	}
-	return seconds_from_ns(longest_ns);
+	return seconds_from_ns(idle_ns);
 }
 
 /* The set ends where its first mark comes again. */

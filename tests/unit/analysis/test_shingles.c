@@ -195,6 +195,24 @@ TEST(gaps_of_unlike_lengths_tell_the_delay_from_the_work)
 	record_cleanup(&bench.record);
 }
 
+TEST(a_read_that_met_a_reset_does_not_lose_its_mark)
+{
+	struct bench bench = bench_new(1);
+	struct trace *trace = &bench.record.trace;
+	struct mark_reading reading;
+
+	add(&bench, PHASE_WITNESS, OP_READ, 800, 12e-3);
+	add(&bench, PHASE_WITNESS, OP_READ, 800, 12e-3);
+	add(&bench, PHASE_WITNESS, OP_READ, 808, 0.1e-3);
+	trace->samples[0].status = SAMPLE_RESET;
+	trace->samples[1].status = SAMPLE_REPEATED;
+	trace->samples[1].chunk = 0;
+	struct mark_reader reader = mark_reader_of(trace, PHASE_WITNESS, 0);
+	assert_true(mark_reading_next(&reader, &reading));
+	assert_true(reading.lba == 800 && !reading.home && !reading.cached);
+	record_cleanup(&bench.record);
+}
+
 TEST(a_band_edge_survives_a_lucky_and_an_unlucky_read)
 {
 	static const char readings[] = "HHcHHHcHccc";
@@ -257,6 +275,7 @@ int main(void)
 	    cmocka_unit_test(instant_reads_prove_nothing_until_they_hold_data),
 	    cmocka_unit_test(slow_writes_without_a_cache_are_not_smr),
 	    cmocka_unit_test(gaps_of_unlike_lengths_tell_the_delay_from_the_work),
+	    cmocka_unit_test(a_read_that_met_a_reset_does_not_lose_its_mark),
 	    cmocka_unit_test(a_band_edge_survives_a_lucky_and_an_unlucky_read),
 	    cmocka_unit_test(forged_records_get_a_summary_and_no_verdict_without_a_platter),
 	};
