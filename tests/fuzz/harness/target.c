@@ -14,6 +14,7 @@
 
 static uint8_t seed_bytes[FUZZ_LONGEST_INPUT];
 static size_t seed_length;
+static pid_t first_process;
 
 void fuzz_fail(const char *format, ...)
 {
@@ -68,11 +69,20 @@ static void on_overtime(int signal_number)
 	abort();
 }
 
+/* A batch's workers are forks, and must not remove the scratch folder as they end. */
+static void end_fork_at_once(void)
+{
+	if (getpid() != first_process)
+		_exit(EXIT_SUCCESS);
+}
+
 void fuzz_start(void)
 {
 	const struct sigaction action = {.sa_handler = on_overtime};
 
 	require(chdir(scratch_path(".")) == 0, "cannot enter the scratch folder");
+	first_process = getpid();
+	must(atexit(end_fork_at_once));
 	sigaction(SIGVTALRM, &action, NULL);
 }
 

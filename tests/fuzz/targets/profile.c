@@ -54,7 +54,7 @@ static bool run(struct input input)
 static void make_seeds(seed_fn *give)
 {
 	for (const struct embedded_file *file = embedded_files; file->path; file++)
-		if (text_ends_with(file->path, ".ini"))
+		if (text_ends_with(file->path, ".ini") && !text_starts_with(file->path, "profiles/plans/"))
 			give((struct input){(const uint8_t *)file->bytes, file->length});
 }
 

@@ -1,0 +1,88 @@
+/* A qualification's stored files, as `status` and `report` judge and show them. */
+#include "qualify/batch.h"
+
+#include <unistd.h>
+
+#include "api/open.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "fuzz/harness/files.h"
+#include "fuzz/harness/product.h"
+#include "qualify/fleet.h"
+#include "qualify/folder.h"
+
+#define PLAN                                                                                       \
+	"[plan]\nformat_version = 1\n[policy]\nmodels = S*\nmax_hours = 100\nmax_stall = 7s\n"         \
+	"[self-test]\n[zones]\nzone_size = 16M\nzone_skip = 112M\n[iops]\ndepth = 1\nruntime = 1\n"    \
+	"[surface]\nsample = 4\n"
+#define PROGRESS                                                                                   \
+	"{\"format\": \"sgsmr-batch-progress\", \"format_version\": 1,\n\"drives\": [{\"folder\": \"A1\",\n"      \
+	"\"progress\": 0.5,\n\"stage\": \"zones\",\n\"left_seconds\": 60,\n"                      \
+	"\"temperature_celsius\": 40}]}\n"
+
+static bool run(struct input input)
+{
+	struct node result = result_new();
+
+	files_unpack(input, "batch");
+	/* Progress is read only while some process runs the batch. */
+	int lock = folder_holds("batch", "progress.json") ? batch_lock("batch", &failure) : -1;
+	bool accepted = worked(fleet_judge((const char *[]){"batch"}, 1, true, result, &failure));
+	if (accepted)
+		show(result);
+	if (lock >= 0)
+		close(lock);
+	result_free(result);
+	return accepted;
+}
+
+static void add_file(const char *name)
+{
+	char path[PATH_MAX];
+
+	must(path_join(path, "batch", name, &failure));
+	seed_add_name(name);
+	seed_add_content(path);
+}
+
+static void add_batch(const char *const *names, size_t n_names)
+{
+	const struct batch_request request = {.open = drive_open_named,
+	                                      .names = names,
+	                                      .n_names = n_names,
+	                                      .folder = "batch",
+	                                      .plan = "plan.ini",
+	                                      .seed = 1};
+	struct node result = result_new();
+	char name[64];
+
+	files_remove("batch");
+	files_write("plan.ini", input_of_text(PLAN));
+	must(batch_qualify(&request, result, &failure));
+	result_free(result);
+	seed_begin();
+	add_file("batch.json");
+	for (size_t i = 1; i <= n_names; i++) {
+		text_format(name, sizeof name, "drives/A%zu/drive.json", i);
+		add_file(name);
+	}
+}
+
+static void make_seeds(seed_fn *give)
+{
+	static const char *const peers[] = {
+	    "sim:cmr,capacity=4G,serial=A1", "sim:cmr,capacity=4G,serial=A2,crc-growth=200",
+	    "sim:cmr,capacity=4G,serial=A3", "sim:cmr,capacity=4G,serial=A4,speed=0.6"};
+	static const char *const troubled[] = {"sim:ST8000AS0002,capacity=4G,serial=A1,vanish=900",
+	                                       "sim:sas,capacity=4G,serial=A2,bad=100"};
+
+	add_batch(peers, COUNT_OF(peers));
+	give(seed_made());
+	add_batch(troubled, COUNT_OF(troubled));
+	give(seed_made());
+	seed_add_name("progress.json");
+	seed_print(PROGRESS);
+	give(seed_made());
+}
+
+FUZZ_TARGET("batch", run, make_seeds, 30);
