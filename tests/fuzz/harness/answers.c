@@ -51,8 +51,7 @@ bool answers_ata(const struct answer_head *head, uint8_t command)
 bool answers_ata_log(const struct answer_head *head)
 {
 	return answers_ata(head, ATA_CMD_READ_LOG_EXT) ||
-	       (answers_ata(head, ATA_CMD_SMART) &&
-	        head->question.feature == SMART_READ_LOG);
+	       (answers_ata(head, ATA_CMD_SMART) && head->question.feature == SMART_READ_LOG);
 }
 
 bool answers_sct(const struct answer_head *head)
@@ -67,8 +66,8 @@ bool answer_next(struct input *input, struct answer_head *head, struct input *bo
 		return false;
 	memcpy(head, input->bytes, sizeof *head);
 	size_t left = input->length - sizeof *head;
-	*body = (struct input){input->bytes + sizeof *head,
-	                       MIN(left, sg_get_unaligned_le16(head->length))};
+	*body =
+	    (struct input){input->bytes + sizeof *head, MIN(left, sg_get_unaligned_le16(head->length))};
 	*input = (struct input){body->bytes + body->length, left - body->length};
 	return true;
 }
@@ -243,8 +242,8 @@ void answers_make_seeds(answer_filter *filter, seed_fn *give)
 		seed_add(&(uint8_t){index}, 1);
 		while (answer_next(&rest, &head, &body)) {
 			struct input made = seed_made();
-			bool repeated =
-			    memmem(made.bytes, made.length, body.bytes - sizeof head, sizeof head + body.length);
+			bool repeated = memmem(made.bytes, made.length, body.bytes - sizeof head,
+			                       sizeof head + body.length);
 			if (filter(&head) && !repeated)
 				add_record(head, body.bytes, body.length);
 		}

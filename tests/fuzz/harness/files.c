@@ -20,8 +20,8 @@ static int write_file(const char *path, struct input content)
 
 	if (fd < 0)
 		return -1;
-	int rc = file_write_all(fd, content.bytes, content.length) ||
-	         ftruncate(fd, (off_t)content.length);
+	int rc =
+	    file_write_all(fd, content.bytes, content.length) || ftruncate(fd, (off_t)content.length);
 	close(fd);
 	return rc;
 }

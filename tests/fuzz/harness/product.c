@@ -94,8 +94,8 @@ void check_and_show(struct node profile, struct node result)
 	struct node check = result_new();
 
 	node_set_text(check, "kind", "profile-check");
-	if (worked(profile_check(profile, result, node_object(node_array(check, "runs"), NULL),
-	                         &failure)))
+	if (worked(
+	        profile_check(profile, result, node_object(node_array(check, "runs"), NULL), &failure)))
 		show_text(check);
 	result_free(check);
 }
@@ -176,25 +176,35 @@ void anonymize(struct drive *drive)
 	readings_cleanup(&readings);
 }
 
-int measure_simulated(const char *name, const char *probe, const char *settings,
-                      const char *folder, struct node result)
+static bool count_down(void *context, const struct progress *progress)
 {
-	struct measurement measurement = {.probe = probe_find(probe),
-	                                  .seed = MEASURE_DEFAULT_SEED,
-	                                  .consent = {"SIM0001"},
-	                                  .folder = folder,
-	                                  .unsaved = !folder};
+	unsigned *left = context;
+
+	(void)progress;
+	return *left > 1 && --*left;
+}
+
+int measure_simulated(struct simulated_run run, struct node result)
+{
+	struct measurement measurement = {
+	    .probe = probe_find(run.probe),
+	    .seed = MEASURE_DEFAULT_SEED,
+	    .consent = {"SIM0001"},
+	    .folder = run.folder,
+	    .resume = !run.settings,
+	    .unsaved = !run.folder,
+	    .observer = {run.n_updates ? count_down : NULL, &run.n_updates}};
 	struct drive *drive;
 	char words[200];
 
 	must(probe_new_settings(measurement.probe, &measurement.settings, &failure));
-	text_copy(words, sizeof words, settings);
-	for (char *rest = words; rest;) {
+	text_copy(words, sizeof words, run.settings ? run.settings : "");
+	for (char *rest = words; rest && *rest;) {
 		char *value = strsep(&rest, " ");
 		const char *key = strsep(&value, "=");
 		must(option_set(measurement.probe->options, measurement.settings, key, value, &failure));
 	}
-	must(drive_open_named(name, &drive, &failure));
+	must(drive_open_named(run.drive, &drive, &failure));
 	int rc = results_measure(drive, &measurement, result, &failure);
 	drive_close(drive);
 	free(measurement.settings);

@@ -20,8 +20,13 @@ void identify_and_show(struct drive *drive);
 void assess_and_show(struct drive *drive, bool with_self_test);
 void anonymize(struct drive *drive);
 
-/* Runs a probe on a "sim:" drive. `settings` is "name=value ..."; a NULL `folder` saves nothing. */
-MUST_CHECK int measure_simulated(const char *name, const char *probe, const char *settings,
-                                 const char *folder, struct node result);
+struct simulated_run {
+	const char *drive, *probe;
+	const char *settings; /* "name=value ...", or NULL to resume the run in `folder` */
+	const char *folder;   /* NULL saves nothing */
+	unsigned n_updates;   /* interrupts it at this report of progress; 0 for never */
+};
+
+MUST_CHECK int measure_simulated(struct simulated_run run, struct node result);
 /* A few writes, reads and pauses on a simulated drive, whatever state it is in. */
 void exercise(struct drive *drive);

@@ -16,8 +16,9 @@
 	"[self-test]\n[zones]\nzone_size = 16M\nzone_skip = 112M\n[iops]\ndepth = 1\nruntime = 1\n"    \
 	"[surface]\nsample = 4\n"
 #define PROGRESS                                                                                   \
-	"{\"format\": \"sgsmr-batch-progress\", \"format_version\": 1,\n\"drives\": [{\"folder\": \"A1\",\n"      \
-	"\"progress\": 0.5,\n\"stage\": \"zones\",\n\"left_seconds\": 60,\n"                      \
+	"{\"format\": \"sgsmr-batch-progress\", \"format_version\": 1,\n\"drives\": [{\"folder\": "    \
+	"\"A1\",\n"                                                                                    \
+	"\"progress\": 0.5,\n\"stage\": \"zones\",\n\"left_seconds\": 60,\n"                           \
 	"\"temperature_celsius\": 40}]}\n"
 
 static bool run(struct input input)

@@ -13,15 +13,17 @@
 /* Made when first wanted, and kept. */
 static struct node measured(void)
 {
+	static const struct simulated_run runs[] = {
+	    {DRIVE, "cachemap", "total=2G"},
+	    {DRIVE, "iops", "runtime=0.2"},
+	    {DRIVE, "zones", "zone-size=64M zone-skip=2G"},
+	};
 	static struct node side;
 
 	if (!side.tree) {
 		side = result_new();
-		struct node runs = node_array(side, "results");
-		must(measure_simulated(DRIVE, "cachemap", "total=2G", NULL, node_object(runs, NULL)));
-		must(measure_simulated(DRIVE, "iops", "runtime=0.2", NULL, node_object(runs, NULL)));
-		must(measure_simulated(DRIVE, "zones", "zone-size=64M zone-skip=2G", NULL,
-		                       node_object(runs, NULL)));
+		for (size_t i = 0; i < COUNT_OF(runs); i++)
+			must(measure_simulated(runs[i], node_object(node_array(side, "results"), NULL)));
 	}
 	return side;
 }

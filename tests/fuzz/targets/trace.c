@@ -54,16 +54,13 @@ static void add_header(bool killed)
 
 static void make_seeds(seed_fn *give)
 {
-	static const struct {
-		const char *drive, *probe, *settings;
-		bool killed;
-	} runs[] = {
+	static const struct simulated_run runs[] = {
 	    {SMR "cache=1G,period=6", "cachemap", "total=2G clean"},
 	    {SMR "cache=256M", "cachemap", "sweep chunk=4M sweep-chunks=8M recovery=30m"},
 	    {CMR, "zones", "zone-size=16M zone-skip=112M block=8M"},
 	    {"sim:cmr", "iops", "depth=1,4 block=4K precision=20"},
 	    {CMR ",bad=70000,slow=300000,corrupt=9", "surface", "write span=256M"},
-	    {CMR ",bad=70000-70900,slow=300000-400000", "surface", "sample=40", true},
+	    {CMR ",bad=70000-70900,slow=300000-400000", "surface", "sample=40"},
 	    {SMR "cache=64M", "detect", "time=15m"},
 	    {CMR, "detect", "time=15m"},
 	    {SMR "cache=256M", "recover", "chunk=8M"},
@@ -72,10 +69,12 @@ static void make_seeds(seed_fn *give)
 	for (size_t i = 0; i < COUNT_OF(runs); i++) {
 		struct node result = result_new();
 		files_remove("run");
-		must(measure_simulated(runs[i].drive, runs[i].probe, runs[i].settings, "run", result));
+		struct simulated_run saved = runs[i];
+		saved.folder = "run";
+		must(measure_simulated(saved, result));
 		result_free(result);
 		seed_begin();
-		add_header(runs[i].killed);
+		add_header(i % 2);
 		add_thinned_trace();
 		give(seed_made());
 	}
