@@ -4,6 +4,7 @@ import re
 import struct
 
 import pytest
+from support import schemas
 from support.guest import run_guest
 from support.program import MIB
 
@@ -108,6 +109,7 @@ def test_a_drive_that_vanishes_ends_the_run_and_keeps_the_record(guest):
 
 
 def test_scan_lists_each_drive_once(guest):
+    schemas.check_result(guest.json("scan"))
     drives = by_serial(guest.json("scan"))
     assert len(drives) == len(guest.json("scan")["drives"]) == 6
     assert len(drives["PATHS"]["paths"]) == 2
