@@ -184,7 +184,8 @@ const struct cli_command report_command = {
     .description = "Makes one HTML page that needs no network and no scripts: verdict and advice "
                    "first, then the charts. It takes run folders, folders of runs, other tools' "
                    "logs as `analyze` does, and captures or drives for identity and health. "
-                   "Several runs of a kind share a chart.",
+                   "Several runs of a kind share a chart. Folders of `qualify` give a fleet page "
+                   "with a sheet for each drive.",
     .example = "sgsmr report sgsmr-runs --out report.html\n"
                "sgsmr report rates.txt --chunk 512K --svg charts --smooth ema:0.1",
     .takes = TAKES_OUT | TAKES_LOG_HINTS | TAKES_PROFILES,

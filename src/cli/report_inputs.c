@@ -6,8 +6,10 @@
 #include "api/gather.h"
 #include "api/results.h"
 #include "base/text.h"
+#include "cli/report_fleet.h"
 #include "drive/health.h"
 #include "profile/annotate.h"
+#include "qualify/fleet.h"
 
 /* Each further log has all of them read again. */
 #define MOST_JOINED_LOGS 64
@@ -120,16 +122,37 @@ static void keep_found(const struct reading *reading)
 	}
 }
 
-/* Reads the first of `names`, and counts in `*n_read` the others that belong to it. */
-static int read_input(struct reading *reading, const char *const *names, size_t n_names,
-                      size_t *n_read, struct error *err)
+static struct gathering gathering_for(const struct reading *reading)
 {
-	const struct gathering how = {
+	return (struct gathering){
 	    .hints = &reading->invocation->log_hints,
 	    .observer = reading->invocation->observer,
 	    .on_record = add_picture_data,
 	    .context = reading,
 	};
+}
+
+/* All qualifications make one result, which comes first. */
+static int read_fleet(const struct reading *reading, struct error *err)
+{
+	const struct invocation *invocation = reading->invocation;
+	const struct gathering how = gathering_for(reading);
+	const char *folders[REPORT_MOST_RESULTS];
+	size_t count = 0;
+
+	for (size_t i = 0; i < invocation->n_operands && count < COUNT_OF(folders); i++)
+		if (fleet_is_in(invocation->operands[i]))
+			folders[count++] = invocation->operands[i];
+	if (!count)
+		return 0;
+	return report_read_fleet(folders, count, &how, node_object(reading->results, NULL), err);
+}
+
+/* Reads the first of `names`, and counts in `*n_read` the others that belong to it. */
+static int read_input(struct reading *reading, const char *const *names, size_t n_names,
+                      size_t *n_read, struct error *err)
+{
+	const struct gathering how = gathering_for(reading);
 	struct tree *tree;
 
 	if (tree_new(&tree, err))
@@ -149,8 +172,12 @@ int report_read_inputs(const struct invocation *invocation, double ema_alpha, st
 {
 	struct reading reading = {invocation, ema_alpha, results};
 
+	if (read_fleet(&reading, err))
+		return -1;
 	for (size_t i = 0, n_read; i < invocation->n_operands; i += n_read) {
 		n_read = 1;
+		if (fleet_is_in(invocation->operands[i]))
+			continue;
 		if (read_input(&reading, invocation->operands + i, invocation->n_operands - i, &n_read,
 		               err) ||
 		    check_count(node_count(results), err))

@@ -220,12 +220,11 @@ static int obtain_consent(const struct leader *leader, struct member *member, st
 	           plan_writes(leader->orders.plan)) {
 		if (!request->consent.ask ||
 		    !request->consent.ask(request->consent.context, &post->identity, typed, sizeof typed))
-			return error_set(
-			    err, ERROR_REFUSED,
-			    "this plan destroys the data on %.150s (%s, serial %.60s); to consent, "
-			    "write a list with --dry-run --manifest FILE and give it back with "
-			    "--destroy-list FILE, or give --destroy SERIAL for a single drive",
-			    member->name, post->identity.model, post->identity.serial);
+			return error_set(err, ERROR_REFUSED,
+			                 "this plan destroys the data on %.150s (%s); to consent, "
+			                 "write a list with --dry-run --manifest FILE and give it back with "
+			                 "--destroy-list FILE, or for this drive alone give --destroy %.60s",
+			                 member->name, post->identity.model, post->identity.serial);
 		given = typed;
 	}
 	if (!text_equal(given, post->identity.serial))

@@ -214,7 +214,7 @@ static void sum_up(struct node rows, struct node result)
 		    duration_text(idle_seconds).s);
 		node_set_real(advice, "idle_seconds", idle_seconds);
 	}
-	if (n_unfinished && n_unfinished < n_drives)
+	if (n_unfinished && counts[VERDICT_PASS])
 		result_note(result, "Drives are held against their peers, so a verdict can still change "
 		                    "until all have finished.");
 }

@@ -116,7 +116,7 @@ static void judge_fill(struct node policy, struct node dossier, struct node outc
 	char evidence[600];
 
 	if (!value) {
-		concern_raise(row, VERDICT_INCONCLUSIVE, "recording",
+		concern_raise(row, smr_witness(dossier) ? VERDICT_PASS : VERDICT_INCONCLUSIVE, "recording",
 		              "The fill did not show how it records: %s.", why);
 		return;
 	}

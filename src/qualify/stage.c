@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "drive/self_test.h"
 #include "probe/measure.h"
+#include "qualify/judge.h"
 #include "qualify/worker.h"
 #include "record/run_folder.h"
 #include "result/finding.h"
@@ -64,6 +65,14 @@ struct attempt {
 	struct node stage, out;
 	char folder[PATH_MAX];
 };
+
+static int name_run(struct attempt *attempt, struct error *err)
+{
+	const char *name = node_text(attempt->stage, "name", "");
+
+	node_set_text(attempt->out, "run", name);
+	return path_join(attempt->folder, attempt->worker->post->folder, name, err);
+}
 
 /* Keeps the run, but under a name that searches for runs pass over. */
 static int set_aside(const struct attempt *attempt, struct error *err)
@@ -264,6 +273,30 @@ static bool fill_is_in_doubt(const struct attempt *attempt)
 	       (began_dirty || (!rested_after && !node_has(out, "recording.value")));
 }
 
+/* Small writes can tell what large ones left open, at the price of a longer idle time. */
+static int settle_recording(const struct attempt *fill, struct error *err)
+{
+	struct tree *tree;
+
+	if (stage_probe(fill->stage) != &cachemap_probe || node_has(fill->out, "recording.value") ||
+	    model_is_known_smr(fill->worker->dossier))
+		return 0;
+	if (tree_new(&tree, err))
+		return -1;
+	struct attempt detect = {fill->worker, tree_root(tree), node_object(fill->out, "detect")};
+	node_set_format(detect.stage, "name", "%s.detect", node_text(fill->stage, "name", ""));
+	node_set_text(detect.stage, "type", detect_probe.name);
+	bool failed = tree_check(detect.stage, err) || name_run(&detect, err) || run_once(&detect, err);
+	tree_free(tree);
+	if (failed)
+		return -1;
+	node_set_copy(fill->out, "recording", node_get(detect.out, "recording"));
+	node_set_real(
+	    fill->out, "idle_seconds",
+	    fmax(node_real(fill->out, "idle_seconds", 0), node_real(detect.out, "idle_seconds", 0)));
+	return 0;
+}
+
 int stage_run(struct worker *worker, struct node stage, struct error *err)
 {
 	const char *name = node_text(stage, "name", "");
@@ -271,14 +304,13 @@ int stage_run(struct worker *worker, struct node stage, struct error *err)
 
 	if (!stage_probe(stage)->run)
 		return run_self_test(worker, stage, attempt.out, err);
-	if (path_join(attempt.folder, worker->post->folder, name, err))
+	if (name_run(&attempt, err))
 		return -1;
-	node_set_text(attempt.out, "run", name);
 	for (;;) {
 		if (rest(&attempt, err) || run_once(&attempt, err))
 			return -1;
 		if (!fill_is_in_doubt(&attempt))
-			return 0;
+			return settle_recording(&attempt, err);
 		node_set_real(attempt.out, "rest_seconds",
 		              node_real(attempt.out, "idle_seconds", 0) + REST_MARGIN_SECONDS);
 	}

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "report/view.h"
+#include "report/views/batch.h"
 
 size_t document_count_simulated(struct node results)
 {
@@ -107,5 +107,7 @@ void document_lay_out(struct page *page, struct node results)
 			page_heading(page, "Identity");
 			identify_view(page, node_get(result.value, "identity"));
 		}
+		if (node_bool(result.value, "sheets", false))
+			batch_sheets(page, result.value);
 	}
 }

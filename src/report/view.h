@@ -23,6 +23,8 @@ void view_verdict(struct page *page, struct node judged);
 
 /* The result's "title", else its drive's name, else its log's; empty when it has none. */
 void result_title(char *out, size_t size, struct node result);
+/* The table of SMART attributes alone. `rows` is an empty array to work in. */
+void health_attributes_view(struct page *page, struct node result, struct node rows);
 /* What people call a finding: "Cache size" for "cache_bytes". */
 void finding_label(char *out, size_t size, const char *name);
 /* A finding's value with its unit, or what stands for none: "32 GiB", "at least 128 GiB". */

@@ -18,32 +18,32 @@ static bool is_judged(struct node drive)
 	return node_text_is(drive, "state", "finished") || node_text_is(drive, "verdict", "fail");
 }
 
-static void fill_row(struct node drive, bool several_hosts, struct node row)
+/* A terminal has room for where drives stand or for what they are, but not for both. */
+static void fill_row(struct node drive, bool several_hosts, bool under_way, struct node row)
 {
 	const char *path = node_text(drive, "drive", ""), *slot = node_text(drive, "slot", "");
+	const char *serial = node_text(drive, "serial_number", "");
 	bool running = node_text_is(drive, "state", "running");
 
-	node_set_text(row, "name", batch_drive_name(drive));
+	node_set_text(row, "name", serial[0] ? serial : "(unknown)");
 	node_set_copy(row, "anchor", node_get(drive, "anchor"));
-	node_set_copy(row, "model", node_get(drive, "model_name"));
+	if (is_judged(drive) || !running)
+		node_set_copy(row, "verdict", node_get(drive, "verdict"));
 	if (several_hosts)
 		node_set_copy(row, "host", node_get(drive, "host"));
 	if (!text_starts_with(path, "sim:"))
 		node_set_format(row, "place", "%s%s%s", slot, slot[0] ? ", " : "", path);
-	if (!node_text_is(drive, "state", "finished"))
-		node_set_format(row, "stage", "%s: %s", node_text(drive, "stage", ""),
-		                node_text(drive, "activity", running ? "starting" : "stopped"));
-	if (running) {
+	node_set_copy(row, "celsius", node_get(drive, "temperature_celsius"));
+	if (!under_way) {
+		node_set_copy(row, "model", node_get(drive, "model_name"));
+		if (node_real(drive, "idle_seconds", 0) > 0 && node_text_is(drive, "verdict", "pass"))
+			node_set_copy(row, "idle_seconds", node_get(drive, "idle_seconds"));
+	} else if (running) {
+		node_set_format(row, "stage", "%s, %s", node_text(drive, "stage", ""),
+		                node_text(drive, "activity", "starting"));
 		node_set_real(row, "progress", floor(100 * node_real(drive, "progress", 0)) / 100);
 		node_set_copy(row, "left_seconds", node_get(drive, "left_seconds"));
 	}
-	node_set_copy(row, "celsius", node_get(drive, "temperature_celsius"));
-	if (node_text_is(drive, "recording", "dm-smr"))
-		node_set_text(row, "smr", "yes");
-	if (node_real(drive, "idle_seconds", 0) > 0 && node_text_is(drive, "verdict", "pass"))
-		node_set_copy(row, "idle_seconds", node_get(drive, "idle_seconds"));
-	if (is_judged(drive) || !running)
-		node_set_copy(row, "verdict", node_get(drive, "verdict"));
 }
 
 static void show_table(struct page *page, struct node result)
@@ -58,12 +58,11 @@ static void show_table(struct page *page, struct node result)
 	    {"Done", "progress", FIELD_SHARE},
 	    {"Left", "left_seconds"},
 	    {"Temp.", "celsius", .suffix = " °C"},
-	    {"SMR", "smr"},
 	    {"Idle for", "idle_seconds"},
 	    {0},
 	};
 	struct node batches = node_get(result, "batches");
-	bool several_hosts = false;
+	bool several_hosts = false, under_way = false;
 	struct tree *tree;
 	struct error err;
 
@@ -71,18 +70,20 @@ static void show_table(struct page *page, struct node result)
 		page_fail(page, &err);
 		return;
 	}
-	node_each (batch, batches)
+	node_each (batch, batches) {
 		several_hosts |= !node_equal(node_get(batch.value, "host"), node_get(batches, "0.host"));
+		under_way |= node_text_is(batch.value, "state", "running");
+	}
 	struct node rows = node_array(tree_root(tree), "rows");
 	node_each (drive, node_get(result, "drives"))
-		fill_row(drive.value, several_hosts, node_object(rows, NULL));
+		fill_row(drive.value, several_hosts, under_way, node_object(rows, NULL));
 	if (tree_check(rows, &err))
 		page_fail(page, &err);
 	page_table(page, rows, columns);
 	tree_free(tree);
 }
 
-/* The table says which drives have not finished. */
+/* The table says which drives are still running. */
 static void show_reasons(struct page *page, struct node drives)
 {
 	bool any = false;
@@ -90,7 +91,8 @@ static void show_reasons(struct page *page, struct node drives)
 	node_each (drive, drives) {
 		node_each (reason, node_get(drive.value, "reasons")) {
 			const char *text = node_text(reason.value, NULL, "");
-			if (!is_judged(drive.value) && text_starts_with(text, "Not finished"))
+			if (node_text_is(drive.value, "state", "running") &&
+			    text_starts_with(text, "Not finished"))
 				continue;
 			if (!any)
 				page_heading(page, "Not accepted");

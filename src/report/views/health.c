@@ -107,7 +107,7 @@ static void set_raw_text(struct node row, struct node attribute)
 	node_set_text(row, "raw", text);
 }
 
-static void show_attributes(struct page *page, struct node result, struct node rows)
+void health_attributes_view(struct page *page, struct node result, struct node rows)
 {
 	static const struct field columns[] = {
 	    {"ID", "id"},        {"Attribute", "name"}, {"Value", "value"}, {"Worst", "worst"},
@@ -257,7 +257,7 @@ void health_view(struct page *page, struct node result)
 		return;
 	}
 	struct node scratch = tree_root(tree);
-	show_attributes(page, result, node_array(scratch, "attributes"));
+	health_attributes_view(page, result, node_array(scratch, "attributes"));
 	show_ata_logs(page, result, node_array(scratch, "statistics"));
 	show_scsi_logs(page, result, scratch);
 	show_missing(page, node_get(result, "missing"), node_array(scratch, "missing"));
