@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "result/json_load.h"
 
 static bool too_deep(const char *text, size_t length)
 {
@@ -59,10 +60,9 @@ int tree_parse(const char *name, const char *text, size_t length, struct tree **
 	if (too_deep(text, length))
 		return error_set(err, ERROR_USAGE, "%s nests deeper than the limit of %d levels", name,
 		                 JSON_DEEPEST);
-	errno = 0;
-	json_t *json = json_loadb(text, length, 0, &problem);
+	json_t *json = json_load_guarded(text, length, &problem);
 	int rc = 0;
-	if (errno == ENOMEM) /* jansson may go on, a character short, after a failed allocation */
+	if (errno == ENOMEM)
 		rc = error_no_memory(err);
 	else if (!json)
 		rc = error_set(err, ERROR_USAGE, "%s:%d: not valid JSON: %s", name, problem.line,

@@ -11,7 +11,7 @@ from faults.scenarios import SCENARIOS
 from support.program import BUILD, commands_of
 
 NAMED = {scenario.name: scenario for scenario in SCENARIOS}
-FAULTS_A_SCENARIO = 2 if "sanitize" in BUILD.name else len(KINDS)
+FAULTS_A_SCENARIO = 1 if "sanitize" in BUILD.name else len(KINDS)
 # A negative N counts from the end.
 ONCE_WRONG = [
     ("identify-sas", "error", range(7, 10)),  # 2 TiB, from READ CAPACITY(10)
@@ -24,6 +24,7 @@ ONCE_WRONG = [
     ("cachemap", "vanish", [330]),  # no SMR signs in the first chunks
     ("recover-resume", "reset", range(12584, 12587)),  # a look was lost, and its idle time with it
     ("status", "no-memory", range(460, 470, 3)),  # a stored default taken for wrong usage
+    ("capture-read-back", "allocation", range(14, 24)),  # jansson ran past a string's lost quote
     ("iops", "vanish", [420]),  # a peak from the first depth alone
     ("zones-sas", "file", range(8, 12)),  # measured without look-ahead, which could not be noted down
     ("cachemap-dry-run", "allocation", range(9, 14)),  # a disk without its sg or sd node

@@ -112,7 +112,10 @@ def main():
         parser.error("the scenarios are " + ", ".join(each.name for each in SCENARIOS))
     rows, n_broken = defaultdict(Counter), 0
     with ProcessPoolExecutor(options.jobs) as pool:
-        for scenario, (counts, broken) in zip(chosen, pool.map(run_scenario, chosen, [options] * len(chosen))):
+        # The last ones take longest, so they start first.
+        jobs = {each.name: pool.submit(run_scenario, each, options) for each in reversed(chosen)}
+        for scenario in chosen:
+            counts, broken = jobs[scenario.name].result()
             rows[scenario.command] += counts
             n_broken += broken
     print_counts(rows)
