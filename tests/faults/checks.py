@@ -14,7 +14,7 @@ FACTS = ("model_name", "serial_number", "firmware_version", "user_capacity", "lo
 # Times of day, and numbers drawn from them.
 UNREPEATABLE = re.compile(r'\d{4}-\d\d-\d\d[T ][\d:]+|"stamp": \d+|"pid": \d+')
 # How a result says that it lacks something.
-GAPS = re.compile(r'"problem":|was not read|users that are not shown|cannot rule out|broke off|not watched')
+GAPS = re.compile(r'"problem":|was not read|users that are not shown|cannot rule out|unreadable area|broke off|not watched')
 SCRAPS = "*.new"
 
 
@@ -155,12 +155,13 @@ def same_files(bench, outcome, truth_files):
     """A file is whole or absent, and after a success all are there."""
     files = stored(bench.work)
     whole = outcome.code == PASS and not GAPS.search(outcome.out)
+    rewritten = (".json", ".csv")  # these tell of the failure, or of what was lacking
     for name, text in truth_files.items():
         if name not in files and whole:
             yield "stored file", f"{name} is missing"
         elif "--anonymize" in bench.scenario.words:
             continue  # the made-up serial is another one each time
-        elif files.get(name, text) != text and (whole or not name.endswith(".json")):
+        elif files.get(name, text) != text and (whole or not name.endswith(rewritten)):
             yield "stored file", f"{name} differs"
 
 
