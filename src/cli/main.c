@@ -136,6 +136,10 @@ int main(int argc, char **argv)
 		err.kind = ERROR_NONE; /* a failure that the command dealt with may have left one */
 	else if (!err.kind)
 		err.kind = ERROR_SYSTEM;
+	/* A command that read back a result with holes in it may have blamed its input. */
+	struct error lack;
+	if (err.kind == ERROR_USAGE && tree_check(result, &lack))
+		err = lack;
 	terminal_clear_progress();
 	print_result(&invocation, result, &err);
 	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE && !err.kind)

@@ -42,9 +42,9 @@ model = ST8000AS0002
 
 [cachemap]
 origin = published
-source = a review
+source = a data sheet
 when_chunk = 4M
-cache_bytes = 3G .. 5G
+cache_bytes = 8G .. 9G
 rate_before = 20 MB/s ..
 """
 PLAN = {"plan.ini": """\
