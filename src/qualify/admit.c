@@ -15,11 +15,6 @@ static bool is_open(const struct member *member)
 	return member_awaits(member, AWAITS_CONSENT);
 }
 
-static bool is_simulated(const struct member *member)
-{
-	return member->post->opened ? member->post->simulated : text_starts_with(member->name, "sim:");
-}
-
 static bool has_own_serial(const struct identity *identity)
 {
 	return identity->serial[0] && !identity->serial_from_bridge;
@@ -35,7 +30,7 @@ static int check_opening(const struct leader *leader, struct error *err)
 {
 	const struct crew *crew = &leader->crew;
 	bool seeks_known_drives = leader->request->resume && !leader->request->n_names;
-	bool simulated = node_bool(leader->batch, "simulated", is_simulated(&crew->members[0]));
+	bool simulated = node_bool(leader->batch, "simulated", member_is_simulated(&crew->members[0]));
 	size_t n_open = 0;
 
 	for (size_t i = 0; i < crew->n_members; i++) {
@@ -47,7 +42,7 @@ static int check_opening(const struct leader *leader, struct error *err)
 			*err = *failure;
 			return strstr(err->text, member->name) ? -1 : error_prefix(err, "%.200s", member->name);
 		}
-		if (is_simulated(member) != simulated)
+		if (member_is_simulated(member) != simulated)
 			return error_set(err, ERROR_USAGE,
 			                 "simulated and real drives never mix in a batch, and %.200s is %s",
 			                 member->name, simulated ? "real" : "simulated");

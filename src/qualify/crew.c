@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -21,6 +22,9 @@
 #define DYING_SECONDS 2.0
 /* Opening a drive and putting it away take a few commands; the whole batch waits for them. */
 #define BRIEF_WORK_SHARE 0.25
+/* A busy host must not be taken for a hung drive, nor a worker that spins be kept for ever. */
+#define HELD_UP_WEIGHT 0.02
+#define NOTABLE_SILENCE_SECONDS 0.2
 
 struct shared_memory {
 	size_t bytes;
@@ -66,7 +70,7 @@ static _Noreturn void be_worker(const struct orders *orders, const struct member
                                 pid_t leader)
 {
 	if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == leader) {
-		leave_streams(text_starts_with(member->name, "sim:"));
+		leave_streams(member_is_simulated(member));
 		worker_run(orders, member->name, member->post);
 	}
 	member->post->ended = true;
@@ -95,6 +99,11 @@ int crew_hire(struct crew *crew, struct orders *orders, const char *name, int pr
 	member->alive = true;
 	crew->n_members++;
 	return 0;
+}
+
+bool member_is_simulated(const struct member *member)
+{
+	return member->post->opened ? member->post->simulated : text_starts_with(member->name, "sim:");
 }
 
 void member_answer(struct member *member)
@@ -130,14 +139,32 @@ static void reap(struct member *member)
 		             WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
 }
 
+/* Whether it waits for a processor or, having no real drive, for the host's own disk. */
+static bool is_held_up_by_host(const struct member *member)
+{
+	char path[48], text[128] = "";
+
+	text_format(path, sizeof path, "/proc/%d/stat", (int)member->process);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	const char *name_end = read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+	close(fd);
+	return name_end && (text_starts_with(name_end, ") R") ||
+	                    (text_starts_with(name_end, ") D") && member_is_simulated(member)));
+}
+
 static void watch(const struct crew *crew, struct member *member, double elapsed_seconds)
 {
 	struct post *post = member->post;
 	unsigned heartbeat = post->heartbeat;
 	bool waiting = post->awaits != AWAITS_NOTHING && !member->dismissed;
 	double longest =
-	    crew->watchdog_seconds * (member->started && !member->dismissed ? 1 : BRIEF_WORK_SHARE);
+	    crew->watchdog_seconds * (member->admitted && !member->dismissed ? 1 : BRIEF_WORK_SHARE);
 
+	if (!member->hung && member->silent_seconds > NOTABLE_SILENCE_SECONDS &&
+	    is_held_up_by_host(member))
+		elapsed_seconds *= HELD_UP_WEIGHT;
 	member->silent_seconds += elapsed_seconds;
 	if (member->hung) {
 		member->alive = member->silent_seconds < DYING_SECONDS;

@@ -13,6 +13,7 @@ struct member {
 	bool alive;
 	bool dismissed;    /* told to stop, or given up: what became of it is dealt with */
 	bool hung;         /* killed by the watchdog */
+	bool admitted;     /* has passed the safety rules, so nobody waits for it any more */
 	bool started;      /* counts against the number of jobs */
 	struct node entry; /* among the batch's "drives" */
 	size_t link;       /* the first member on the same link */
@@ -43,6 +44,7 @@ void crew_look(struct crew *crew);
 /* Waits until every worker awaits the leader or has ended. Fails if the observer cancels. */
 MUST_CHECK int crew_settle(struct crew *crew, struct error *err);
 
+bool member_is_simulated(const struct member *member);
 /* Lets a waiting worker go on. */
 void member_answer(struct member *member);
 void member_dismiss(struct member *member);

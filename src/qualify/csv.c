@@ -16,7 +16,7 @@ static bool would_be_converted(const char *text)
 	text += strspn(text, " ");
 	if (!text[0])
 		return false;
-	if (strchr("=+-@'", text[0]))
+	if (strchr("=+-@#'", text[0]))
 		return true;
 	return strchr("0123456789.", text[0]) && !text[strspn(text, "0123456789eE+-.,:/% ")];
 }

@@ -8,7 +8,7 @@
 /* `keys` ends with NULL. */
 void csv_write_heading(FILE *out, const char *const *keys);
 /*
- * A list is joined into one cell. Text that a spreadsheet would take for a formula, a number or a
- * date gets an apostrophe in front.
+ * A list is joined into one cell. Text that a spreadsheet would take for a formula, an error, a
+ * number or a date gets an apostrophe in front.
  */
 void csv_write_row(FILE *out, struct node row, const char *const *keys);

@@ -125,7 +125,9 @@ static void judge_mishaps(struct node dossier, struct node row)
 		              node_text(each.value, "cause", ""), "%s %s%s: %s.%s", rulings[mishap].what,
 		              stage[0] ? "in " : "before its first stage", stage,
 		              node_text(each.value, "text", ""),
-		              over ? " It was resumed." : rulings[mishap].advice);
+		              !over                          ? rulings[mishap].advice
+		              : node_has(dossier, "resumes") ? " It was resumed."
+		                                             : "");
 	}
 }
 
@@ -180,7 +182,7 @@ static void add_history(struct node dossier, struct node row)
 		              n_resumes, n_resumes == 1 ? "" : "s");
 	if (node_has(dossier, "polling_stopped_in"))
 		concern_raise(row, VERDICT_PASS, "heat",
-		              "A health poll in %s got no answer, so its temperature was not watched after "
+		              "A health poll in %s failed, so its temperature was not watched after "
 		              "that.",
 		              node_text(dossier, "polling_stopped_in", ""));
 }

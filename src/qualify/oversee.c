@@ -117,6 +117,7 @@ int leader_oversee(struct leader *leader, struct error *err)
 			continue;
 		if (drive_folder(member->post->folder, leader->request->folder, member->entry, err))
 			return -1;
+		member->admitted = true;
 		member_answer(member);
 	}
 	record_ends(leader, err);

@@ -26,23 +26,24 @@ static enum self_test_kind self_test_kind(const struct self_test_settings *setti
 	return settings->kind == LONG_SELF_TEST ? SELF_TEST_LONG : SELF_TEST_SHORT;
 }
 
-double stage_expected_seconds(struct drive *drive, struct node stage)
+int stage_expected_seconds(struct drive *drive, struct node stage, double *seconds,
+                           struct error *err)
 {
 	const struct identity *identity = drive_identity(drive);
 	const struct probe *probe = stage_probe(stage);
 	struct probe_plan plan = {0};
-	struct error ignored; /* the stage itself will report it */
+	struct error unfit; /* the stage itself will report it */
 	void *settings;
+	int rc = stage_settings(stage, &settings, err);
 
-	if (!stage_settings(stage, &settings, &ignored) && identity->n_blocks &&
-	    identity->block_bytes) {
-		if (!probe->plan)
-			plan.expected_seconds = self_test_expected_seconds(drive, self_test_kind(settings));
-		else if (probe->plan(settings, drive, true, &plan, &ignored))
-			plan.expected_seconds = 0;
-	}
+	*seconds = 0;
+	if (!rc && !probe->plan)
+		*seconds = self_test_expected_seconds(drive, self_test_kind(settings));
+	else if (!rc && identity->n_blocks && identity->block_bytes &&
+	         !probe->plan(settings, drive, true, &plan, &unfit))
+		*seconds = plan.expected_seconds;
 	free(settings);
-	return plan.expected_seconds;
+	return rc;
 }
 
 static int run_self_test(struct worker *worker, struct node stage, struct node out,

@@ -33,11 +33,13 @@ static void start_drives(struct crew *crew, size_t jobs)
 	for (size_t i = 0; i < crew->n_members; i++)
 		n_running += crew->members[i].started && crew->members[i].alive;
 	for (size_t i = 0; i < crew->n_members && n_running < jobs; i++) {
-		if (!member_awaits(&crew->members[i], AWAITS_START))
+		struct member *member = &crew->members[i];
+		if (!is_at_work(member) || member->started)
 			continue;
-		crew->members[i].started = true;
-		member_answer(&crew->members[i]);
-		n_running++;
+		n_running++; /* its place is kept, so that drives start in the order given */
+		member->started = member_awaits(member, AWAITS_START);
+		if (member->started)
+			member_answer(member);
 	}
 }
 

@@ -78,7 +78,7 @@ int worker_idle(struct worker *worker, const char *activity, double seconds, str
 	return 0;
 }
 
-static void introduce_drive(struct worker *worker)
+static int introduce_drive(struct worker *worker, struct error *err)
 {
 	const struct transport *transport = drive_transport(worker->drive);
 	const struct host_disk *disk = drive_host_disk(worker->drive);
@@ -94,13 +94,16 @@ static void introduce_drive(struct worker *worker)
 		            host_disk_usual_node(disk)->name);
 	}
 	node_each (stage, node_get(worker->orders->plan, "stages")) {
-		double seconds = stage_expected_seconds(worker->drive, stage.value);
+		double seconds;
+		if (stage_expected_seconds(worker->drive, stage.value, &seconds, err))
+			return -1;
 		worker->stage_seconds[stage.index] = seconds;
 		post->expected_seconds += seconds;
 		post->alone_seconds += stage_link_use(stage.value) == LINK_ALONE ? seconds : 0;
 	}
 	post->seconds_left = post->expected_seconds;
 	post->opened = true;
+	return 0;
 }
 
 static int post_preview(struct post *post, struct node preview, struct error *err)
@@ -254,8 +257,7 @@ static int work(struct worker *worker, struct error *err)
 	const struct orders *orders = worker->orders;
 	struct tree *dossier;
 
-	introduce_drive(worker);
-	if (worker_await(worker, AWAITS_CONSENT, err) ||
+	if (introduce_drive(worker, err) || worker_await(worker, AWAITS_CONSENT, err) ||
 	    (orders->resume ? dossier_load(worker->post->folder, &dossier, err)
 	                    : tree_new(&dossier, err)))
 		return -1;

@@ -32,7 +32,8 @@ struct node worker_stage(struct worker *worker, const char *name);
 
 /* stage.c: runs a stage of the plan and enters its outcome, but for "done". */
 MUST_CHECK int stage_run(struct worker *worker, struct node stage, struct error *err);
-double stage_expected_seconds(struct drive *drive, struct node stage);
+MUST_CHECK int stage_expected_seconds(struct drive *drive, struct node stage, double *seconds,
+                                      struct error *err);
 
 /* digest.c: enters what verdicts need of a run's or a health reading's `result` in `out`. */
 MUST_CHECK int digest_result(const struct worker *worker, struct node result, struct node out,

@@ -11,6 +11,8 @@
 /* On a small drive, a sample takes no more than one part in this many. */
 #define SURVEY_PARTS 1024
 #define SURVEY_SECONDS 0.25
+/* A drive that crawls must get to the pass, where the floor on speed stops it. */
+#define LONGEST_SURVEY_NS (60 * NS_PER_S)
 /* Slow is below this share of the rate nearby: the hub itself gives half of what the edge does. */
 #define FLOOR_SHARE 0.4
 /* Survey points may lie in a slow region themselves; none counts for less than a hub would give. */
@@ -43,9 +45,14 @@ int slow_survey(struct scan *scan, struct error *err)
 	    .unrecorded = true,
 	};
 	double rates[SURVEY_POINTS], sorted[SURVEY_POINTS];
+	uint64_t end_ns = session_now_ns(scan->session) + LONGEST_SURVEY_NS;
 
 	for (size_t i = 0; i < SURVEY_POINTS; i++) {
 		struct stream_timing timing;
+		if (i && session_now_ns(scan->session) > end_ns) {
+			rates[i] = sorted[i] = rates[i - 1];
+			continue;
+		}
 		stream.lba = (drive_blocks(scan) - n_blocks) / (SURVEY_POINTS - 1) * i;
 		if (stream_measure(scan->session, &stream, &timing, err))
 			return -1;

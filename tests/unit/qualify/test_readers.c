@@ -1,0 +1,171 @@
+#include <string.h>
+
+#include "base/rng.h"
+#include "base/text.h"
+#include "qualify/manifest.h"
+#include "qualify/plan.h"
+#include "support/unit.h"
+
+#define HEAD "[plan]\nformat_version = 1\n"
+
+static struct tree *tree;
+
+static int free_tree(void **state __attribute__((unused)))
+{
+	tree_free(tree);
+	return 0;
+}
+
+static struct node fresh_root(void)
+{
+	tree_free(tree);
+	assert_ok(tree_new(&tree, &failure));
+	return tree_root(tree);
+}
+
+static int read_text(int (*reader)(struct lines *, struct node, struct error *), const char *text,
+                     struct node out)
+{
+	struct lines *lines;
+
+	assert_ok(lines_open_bytes("file", text, strlen(text), &lines, &failure));
+	int rc = reader(lines, out, &failure);
+	lines_close(lines);
+	return rc;
+}
+
+TEST(a_plan_takes_the_probes_own_options)
+{
+	struct node plan = fresh_root();
+
+	assert_ok(read_text(plan_read,
+	                    "[Plan]\r\nFormat-Version: 1\r\n[policy]\nmax_stall = 7s ; RAID\n"
+	                    "[IOPS Deep one]\ndepth = 8,32\n[Self_Test]\ntype = long\n",
+	                    plan));
+	assert_string_equal(node_text(plan, "stages.0.name", ""), "iops-deep-one");
+	assert_int_equal(node_int(plan, "stages.0.settings.depth.1", 0), 32);
+	assert_string_equal(node_text(plan, "stages.1.settings.type", ""), "long");
+	assert_false(plan_writes(plan));
+	assert_ok(plan_demand(plan, &(struct policy){.max_hours = 9}, &failure));
+	assert_int_equal(node_int(plan, "policy.max_hours", 0), 9);
+	assert_near(node_real(plan, "policy.max_stall_seconds", 0), 7, 1e-9);
+}
+
+TEST(only_the_quick_plan_leaves_data_alone)
+{
+	static const char *const names[] = {"quick", "standard", "Burn_in"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		struct node plan = fresh_root();
+		assert_ok(plan_load(names[i], plan, &failure));
+		assert_int_equal(plan_writes(plan), i > 0);
+		assert_false(node_has(plan, "policy.reject_smr"));
+	}
+}
+
+TEST(a_faulty_plan_is_refused_with_its_line)
+{
+	static const struct {
+		const char *text, *message;
+	} cases[] = {
+	    {"[zones]\n", "lacks a [plan] section"},
+	    {HEAD, "has no stage"},
+	    {"[plan]\nformat_version = 2\n", "newer"},
+	    {"depth = 1\n", "file:1: 'depth' stands before"},
+	    {HEAD "[zone]\n", "file:3: unknown section"},
+	    {HEAD "[zones]\ndeph = 1\n", "depth"},
+	    {HEAD "[policy]\nmax_hours = 1\nmax-hours = 9\n", "file:5: max-hours is given twice"},
+	    {HEAD "[zones]\n[zones]\n", "two stages are called zones"},
+	    {HEAD "[zones ../x]\n", "no stage's name"},
+	    {HEAD "[cachemap]\n[zones]\n", "zones would be spoilt by cachemap"},
+	    {HEAD "[cachemap]\nsweep = yes\n", "cannot sweep"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_error(read_text(plan_read, cases[i].text, fresh_root()), ERROR_USAGE,
+		             cases[i].message);
+}
+
+TEST(a_stored_plan_cannot_hide_that_it_writes)
+{
+	struct node plan = fresh_root();
+
+	assert_ok(read_text(plan_read, HEAD "[surface]\n", plan));
+	node_set_text(node_get(plan, "stages.0.settings"), "write", "yes");
+	assert_error(plan_check(plan, &failure), ERROR_USAGE, "write");
+}
+
+TEST(manifests_read_alike_however_they_were_saved)
+{
+	static const char *const forms[] = {
+	    "007\nZ 1",
+	    "# shelf\r\n'007\r\n\r\n\"Z 1\"\r\n",
+	    "Shelf 1, March\nModel;Serial Number\nx,y;007\n;\nx;Z 1\n",
+	    "SERIAL\tdrive\n=\"007\"\t/dev/sdb\nSerial\tdrive\nZ 1\t/dev/sdc\n",
+	    "sep=,\nserial_number,format_version\n007,1\nZ 1,1",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		struct node rows = node_array(fresh_root(), "rows");
+		assert_ok(read_text(manifest_read, forms[i], rows));
+		assert_int_equal(node_count(rows), 2);
+		assert_true(node_has(manifest_find(rows, "007"), NULL));
+		assert_true(node_has(manifest_find(rows, "Z 1"), NULL));
+		assert_false(node_has(manifest_find(rows, "7"), NULL));
+		assert_string_equal(manifest_near_miss(rows, "z 1"), "Z 1");
+	}
+}
+
+TEST(a_doubtful_manifest_is_refused)
+{
+	static const struct {
+		const char *text;
+		enum error_kind kind;
+		const char *message;
+	} cases[] = {
+	    {"serial_number,format_version\nA10,1\nA1", ERROR_USAGE, "file:3: the last row is cut off"},
+	    {"serial_number,format_version\nA,2\n", ERROR_USAGE, "format_version is '2'"},
+	    {"A,B\n", ERROR_USAGE, "several columns"},
+	    {"serial\n\n", ERROR_USAGE, "lists no serial"},
+	    {"serial;x\n1,23E+11;\n", ERROR_REFUSED, "'1,23E+11'"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_error(read_text(manifest_read, cases[i].text, node_array(fresh_root(), "rows")),
+		             cases[i].kind, cases[i].message);
+}
+
+TEST(any_serial_survives_a_manifest)
+{
+	static const char letters[] = "01E+.,;|\"'=#@- A";
+	struct rng rng = rng_seeded(1, 0);
+
+	for (int round = 0; round < 300; round++) {
+		struct node root = fresh_root();
+		char serial[8] = "";
+		for (uint64_t i = 0, length = 1 + rng_below(&rng, 6); i < length; i++)
+			serial[i] = letters[rng_below(&rng, sizeof letters - 1)];
+		const char *trimmed = text_trim(serial);
+		if (!trimmed[0])
+			continue;
+		node_set_text(node_object(node_array(root, "drives"), NULL), "serial_number", trimmed);
+		assert_ok(manifest_save(node_get(root, "drives"), scratch_path("list.csv"), &failure));
+		assert_ok(manifest_load(scratch_path("list.csv"), node_array(root, "rows"), &failure));
+		assert_string_equal(node_text(root, "rows.0.serial_number", ""), trimmed);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(a_plan_takes_the_probes_own_options),
+	    cmocka_unit_test(only_the_quick_plan_leaves_data_alone),
+	    cmocka_unit_test(a_faulty_plan_is_refused_with_its_line),
+	    cmocka_unit_test(a_stored_plan_cannot_hide_that_it_writes),
+	    cmocka_unit_test(manifests_read_alike_however_they_were_saved),
+	    cmocka_unit_test(a_doubtful_manifest_is_refused),
+	    cmocka_unit_test(any_serial_survives_a_manifest),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, free_tree);
+}
