@@ -155,11 +155,12 @@ void assess_and_show(struct drive *drive, bool with_self_test)
 	if (with_self_test)
 		worked(self_test_run(drive, SELF_TEST_SHORT, SELF_TEST_DEADLINE_SECONDS,
 		                     &(struct observer){0}, node_object(result, "self_test"), &failure));
-	must(health_read(drive, result, &failure));
-	health_assess(result);
-	require(node_has(result, "verdict"), "health without a verdict");
-	health_describe_identity(drive, result);
-	show_text(result);
+	if (worked(health_read(drive, result, &failure))) {
+		health_assess(result);
+		require(node_has(result, "verdict"), "health without a verdict");
+		health_describe_identity(drive, result);
+		show_text(result);
+	}
 	worked(health_poll_temperature(drive, &temperature, &failure) != HEALTH_POLL_ANSWERED);
 	result_free(result);
 }

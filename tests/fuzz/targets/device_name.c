@@ -39,11 +39,9 @@ static void make_seeds(seed_fn *give)
 {
 	static const char *const names[] = {
 	    "sim:ST8000AS0002,capacity=4G,cache=64M,entries=64,slots=32,period=4,band=8M,dirty=0.9",
-	    "sim:smr-trim,capacity=2G,slots=99,bypass=8K,clean=0.5,idle-delay=1,policy=pressure,trim="
-	    "no",
+	    "sim:smr-trim,capacity=2G,slots=99,bypass=8K,clean=0.5,idle-delay=1,policy=pressure",
 	    "sim:smr-desktop,capacity=9G,entries=99,location=spread,declare-smr,unwritten,scan=0.3",
-	    "sim:cmr,capacity=1T,block=4096,rpm=5400,outer=200M,inner=90M,actuators=2,spread=0.1,seed="
-	    "3",
+	    "sim:cmr,capacity=1T,block=4096,rpm=5400,outer=200M,inner=90M,actuators=2,spread=0.1",
 	    "sim:cmr-media-cache,speed=0.5,link=100M,transfer=64K,queue=2,jitter=0.01,serial=A1,dedupe",
 	    "sim:sas,block=520,lun=1,defects=3,ecc=5,failing,temperature=50,heat=3,trip=60,standby",
 	    "sim:ssd,cache=2M,bad=0-9,corrupt=10,slow=3-20,stall=20:5s,short=22,error=25,nosense",
@@ -52,7 +50,7 @@ static void make_seeds(seed_fn *give)
 	    "sim:WD3000GLFS,model=WDC X,firmware=1,hours=9,farm-hours=99,crc=1,crc-growth=3,large-raw",
 	    "sim:WD6000HLHX,reallocated=2,reallocated-growth=4,pending=1,uncorrected=7,frozen",
 	    "sim:cmr,self-test=stuck,bridge=4k-blocks,bridge-serial=0,smart-checksum=once,locked",
-	    "sim:cmr,capacity=16M,sct-temperature=-5,smart-timeout=2",
+	    "sim:cmr,capacity=16M,trim=yes,seed=3,sct-temperature=-5,smart-timeout=2",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
