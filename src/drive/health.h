@@ -6,7 +6,8 @@
 /*
  * Reads every health page into `out`, under smartctl's keys, and changes nothing on the drive.
  * A page that cannot be read or trusted is no error: it is listed in "missing": [{what, why}].
- * "counters" holds the counts below, whatever the protocol. Fails only for lack of memory.
+ * "counters" holds the counts below, whatever the protocol. Fails only for lack of memory,
+ * or when another drive answers after a reset.
  */
 MUST_CHECK int health_read(struct drive *drive, struct node out, struct error *err);
 /*
