@@ -75,7 +75,7 @@ static void make_seeds(seed_fn *give)
 	    "sim:cmr,capacity=4G,serial=A1", "sim:cmr,capacity=4G,serial=A2,crc-growth=200",
 	    "sim:cmr,capacity=4G,serial=A3", "sim:cmr,capacity=4G,serial=A4,speed=0.6"};
 	static const char *const troubled[] = {"sim:ST8000AS0002,capacity=4G,serial=A1,vanish=900",
-	                                       "sim:sas,capacity=4G,serial=A2,bad=100"};
+	                                       "sim:sas,capacity=4G,serial=A2,bad=100,model=<script>"};
 
 	add_batch(peers, COUNT_OF(peers));
 	give(seed_made());

@@ -57,7 +57,7 @@ static void make_seeds(seed_fn *give)
 	static const struct simulated_run runs[] = {
 	    {SMR "cache=1G,period=6", "cachemap", "total=2G clean"},
 	    {SMR "cache=256M", "cachemap", "sweep chunk=4M sweep-chunks=8M recovery=30m"},
-	    {CMR, "zones", "zone-size=16M zone-skip=112M block=8M"},
+	    {CMR ",model=<script>", "zones", "zone-size=16M zone-skip=112M block=8M"},
 	    {"sim:cmr", "iops", "depth=1,4 block=4K precision=20"},
 	    {CMR ",bad=70000,slow=300000,corrupt=9", "surface", "write span=256M"},
 	    {CMR ",bad=70000-70900,slow=300000-400000", "surface", "sample=40"},
