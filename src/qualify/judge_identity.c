@@ -77,7 +77,8 @@ static void judge_smr(struct node policy, struct node dossier, const char *evide
 	else if (node_bool(policy, "reject_smr", false))
 		concern_raise(row, VERDICT_FAIL, "smr", "The policy rejects SMR drives, and %s.", evidence);
 	else
-		concern_raise(row, VERDICT_PASS, "smr", "It is SMR, which the policy allows.");
+		concern_raise(row, VERDICT_PASS, "smr",
+		              "It is SMR; the policy does not reject SMR as such.");
 }
 
 void judge_identity(struct node policy, struct node dossier, struct node row)

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from support.shelf import BRIEF, VERDICT_CODES, by_serial, dossier, drive, rulings, wait_until
+from support.shelf import by_serial, dossier, drive, rulings, wait_until
 
 WRITING = "[plan]\nformat_version = 1\n[surface sample]\nsample = 2\n[surface]\nwrite = yes\n"
 PLAN = ("--plan", "plan.ini")
@@ -103,18 +103,25 @@ def test_a_shipped_plan_can_be_copied_and_changed(sgsmr):
     assert rulings(sgsmr.json("qualify", "sim:ST8000AS0002", *PLAN, "--out", "shelf", code=1)) == {"SIM0001": ("fail", "smr")}
 
 
-def test_drives_on_one_link_take_turns(sgsmr):
-    (sgsmr.folder / "plan.ini").write_text(BRIEF + "[surface all]\n[policy]\nmin_rate = 100MB/s\n")
-    drives = [drive(f"D{i}", "bus=hba", "link=400MB", "pace=10", capacity="512M") for i in range(4)]
-    shared = {"env": {"TMPDIR": str(sgsmr.folder)}}
-    result = sgsmr.json("qualify", *drives, *PLAN, "--out", "turns", **shared)
-    assert {row["shared_link"] for row in result["drives"]} == {"sim:hba"}
-    crowded = sgsmr.json("qualify", *drives, *PLAN, "--per-link", "4", "--out", "crowded", code=VERDICT_CODES, **shared)
+@pytest.mark.parametrize("stage, per_link, n_waiting", [("zones", 1, 2), ("zones", 2, 1), ("surface", 1, 0)])
+def test_drives_on_one_link_take_turns(sgsmr, stage, per_link, n_waiting):
+    (sgsmr.folder / "plan.ini").write_text(f"[plan]\nformat_version = 1\n[{stage}]\n")
+    drives = [drive(f"D{i}", "pace=1", f"bus={bus}", capacity="1T") for i, bus in enumerate("aaab")]
 
-    def zones_seconds(batch):
-        return sum(row["stages"][2]["drive_seconds"] for row in batch["drives"])
+    def settled_rows():
+        progress = sgsmr.folder / "shelf/progress.json"
+        rows = json.loads(progress.read_text())["drives"] if progress.exists() else []
+        return rows and all(row["progress"] > 0 or row["activity"] == "awaiting its turn" for row in rows) and rows
 
-    assert zones_seconds(crowded) > 1.2 * zones_seconds(result)
+    with sgsmr.start("qualify", *drives, *PLAN, "--per-link", per_link, "--out", "shelf") as process:
+        try:
+            rows = wait_until(settled_rows)
+            process.terminate()
+            assert process.wait(60) == 143
+        finally:
+            process.kill()
+    waiting = [row["folder"] for row in rows if row["activity"] == "awaiting its turn"]
+    assert len(waiting) == n_waiting and "D3" not in waiting
 
 
 def workers_of(process):
