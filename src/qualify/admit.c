@@ -208,6 +208,8 @@ static int obtain_consent(const struct leader *leader, struct member *member, st
 	char typed[sizeof post->consent_serial];
 	const char *given = request->consent.serial ? request->consent.serial : post->identity.serial;
 
+	if (plan_writes(leader->orders.plan) && !has_own_serial(&post->identity))
+		return 0; /* no consent can name it, as its claim will say */
 	if (request->destroy_list) {
 		if (check_listed(leader, member, err))
 			return -1;

@@ -19,7 +19,7 @@ WRITERS = {
     "surface": "sgsmr surface --write",
     "detect": "sgsmr detect",
     "recover": "sgsmr recover",
-    "qualify": "sgsmr qualify --plan standard --out /tmp/batch-$RANDOM",
+    "qualify": "sgsmr qualify --quiet --plan standard --out /tmp/batch-$RANDOM",
     "library": "library",
 }
 READERS = {
