@@ -41,8 +41,11 @@ def test_a_sample_of_faults_breaks_no_rule(tmp_path, name):
     trial, rng = Trial(tmp_path, NAMED[name]), random.Random(name)
     kinds = [kind for kind in KINDS if trial.truth.seen[KINDS[kind]]]
     kinds = rng.sample(kinds, min(len(kinds), FAULTS_A_SCENARIO))
-    counts, broken = trial.inject([(kind, rng.randint(1, trial.truth.seen[KINDS[kind]])) for kind in kinds])
-    assert not broken
+    for _ in range(10):  # a draw can miss: a flush has no data to cut short
+        counts, broken = trial.inject([(kind, rng.randint(1, trial.truth.seen[KINDS[kind]])) for kind in kinds])
+        assert not broken
+        if counts.total():
+            break
     assert counts.total()
 
 
