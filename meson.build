@@ -39,8 +39,8 @@ meson.override_find_program('sgsmr', program)
 
 if not static
   # The soname's number changes only if a released function does.
-  public_library = shared_library('sgsmr', public_sources, dependencies: core, version: '0.1.0', soversion: '0',
-    gnu_symbol_visibility: 'hidden', install: true)
+  public_library = shared_library('sgsmr', public_sources, dependencies: core,
+    version: '0.1.0', soversion: '0', gnu_symbol_visibility: 'hidden', install: true)
   install_headers('include/sgsmr/sgsmr.h', subdir: 'sgsmr')
   import('pkgconfig').generate(name: 'sgsmr', libraries: ['-L${libdir}', '-lsgsmr'],
     description: 'Finds out what a hard drive really does')

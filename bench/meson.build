@@ -1,3 +1,5 @@
-foreach source : run_command('find', '.', '-maxdepth', '1', '-name', '*.c', check: true).stdout().split()
-  executable(import('fs').stem(source), source, dependencies: core)
+foreach name : [
+  'accuracy', 'analysis', 'bare-loop', 'payload-rate', 'payload', 'sim-writes',
+]
+  executable(name, name + '.c', dependencies: core)
 endforeach

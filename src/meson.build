@@ -1,7 +1,10 @@
-core_sources = run_command('find', '.', '-name', '*.c', '-not', '-path', './cli/*',
-  check: true).stdout().split()
-cli_sources = files(run_command('find', 'cli', '-name', '*.c', check: true).stdout().split())
-public_sources = files('api/public_drive.c', 'api/public_probe.c', 'api/public_result.c')
+core_sources = []
+foreach folder : [
+  'base', 'result', 'proto', 'transport', 'sim', 'host', 'drive', 'record', 'analysis', 'probe',
+  'profile', 'qualify', 'report', 'api', 'cli',
+]
+  subdir(folder)
+endforeach
 includes = include_directories('.', '../include')
 
 # Always stale, so that a file dropped into profiles/ is built in with no list to edit. The

@@ -2,20 +2,67 @@ cmocka = dependency('cmocka', required: false)
 if not cmocka.found()
   subdir_done()
 endif
-fs = import('fs')
 
-support_sources = run_command('find', 'support', '-name', '*.c', check: true).stdout().split()
 support = declare_dependency(
-  link_with: static_library('test-support', support_sources, dependencies: [core, cmocka]),
+  link_with: static_library('test-support', 'support/sim_rig.c', 'support/unit.c',
+    dependencies: [core, cmocka]),
   include_directories: '.', dependencies: [core, cmocka])
 
-foreach source : run_command('find', 'unit', '-name', 'test_*.c', check: true).stdout().split()
-  name = source.replace('unit/', '').replace('/test_', '-').replace('.c', '')
-  test(name, executable('test-' + name, source, dependencies: support), suite: 'unit', timeout: 300)
+# unit/FOLDER/test_NAME.c
+unit_tests = {
+  'base': [
+    'fields', 'files', 'stats', 'text', 'units',
+  ],
+  'result': [
+    'tree',
+  ],
+  'proto': [
+    'health_pages', 'identity_pages', 'reply', 'sat',
+  ],
+  'transport': [
+    'payload', 'sg',
+  ],
+  'sim': [
+    'content', 'extents', 'faults', 'persona', 'platter', 'shingled', 'spec', 'state',
+  ],
+  'host': [
+    'signatures',
+  ],
+  'drive': [
+    'claim', 'gate', 'health', 'io',
+  ],
+  'record': [
+    'trace_csv',
+  ],
+  'analysis': [
+    'cliff', 'detail', 'shingles', 'speed',
+  ],
+  'probe': [
+
+  ],
+  'profile': [
+    'model_list',
+  ],
+  'qualify': [
+    'readers',
+  ],
+  'report': [
+    'page', 'scale',
+  ],
+  'api': [
+    'public', 'scan',
+  ],
+}
+foreach folder, names : unit_tests
+  foreach name : names
+    test(folder + '-' + name, executable('test-@0@-@1@'.format(folder, name),
+      'unit' / folder / 'test_@0@.c'.format(name), dependencies: support), timeout: 300)
+  endforeach
 endforeach
 
-foreach source : run_command('find', 'preload', '-name', '*.c', check: true).stdout().split()
-  shared_module(fs.stem(source), source, name_prefix: '', dependencies: [core, dependency('dl')])
+foreach name : ['count-allocations', 'instant-sg', 'sim-sg']
+  shared_module(name, 'preload' / name + '.c', name_prefix: '',
+    dependencies: [core, dependency('dl')])
 endforeach
 
 subdir('fuzz')

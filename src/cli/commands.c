@@ -43,10 +43,7 @@ static const struct {
 
 const struct cli_command *command_at(size_t index)
 {
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (commands[i] && !index--)
-			return commands[i];
-	return NULL;
+	return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
 
 static int unknown_command(const char *word, const char *two_words, struct error *err)

@@ -35,7 +35,7 @@ static const struct view {
 static view_fn *view_of(struct node result)
 {
 	for (size_t i = 0; i < COUNT_OF(views); i++)
-		if (node_text_is(result, "kind", views[i].kind) && views[i].show)
+		if (node_text_is(result, "kind", views[i].kind))
 			return views[i].show;
 	return view_findings;
 }

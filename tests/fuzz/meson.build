@@ -1,5 +1,13 @@
-targets = run_command('find', 'targets', '-name', '*.c', check: true).stdout().split()
-harness = run_command('find', 'harness', '-name', '*.c', check: true).stdout().split()
+targets = files(
+  'targets/ata_logs.c', 'targets/batch.c', 'targets/capture.c', 'targets/device_name.c',
+  'targets/identify.c', 'targets/log.c', 'targets/manifest.c', 'targets/plan.c',
+  'targets/profile.c', 'targets/resume.c', 'targets/sas_logs.c', 'targets/sct.c',
+  'targets/sense.c', 'targets/sim_state.c', 'targets/smart.c', 'targets/trace.c', 'targets/vpd.c',
+)
+harness = files(
+  'harness/answers.c', 'harness/files.c', 'harness/mutate.c', 'harness/product.c',
+  'harness/target.c',
+)
 
 # No input may reach a drive of this host: harness/target.c ends the process in place of these.
 fuzzing = declare_dependency(
@@ -12,9 +20,9 @@ fuzzing = declare_dependency(
 replay_env = {'MALLOC_PERTURB_': '0', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'}
 replay = executable('replay', 'replay.c', dependencies: fuzzing)
 foreach source : targets
-  name = fs.stem(source)
+  name = import('fs').stem(source)
   test('fuzz-' + name, replay, args: [name, meson.current_source_dir() / 'findings' / name],
-    env: replay_env, suite: 'unit', timeout: 300)
+    env: replay_env, timeout: 300)
 endforeach
 
 # scripts/fuzz builds this one, with clang.

@@ -1,0 +1,6 @@
+core_sources += files(
+  'record.c', 'run_folder.c', 'trace.c', 'trace_csv.c', 'trace_writer.c', 'logs/fio_iops.c',
+  'logs/fio_json.c', 'logs/fio_log.c', 'logs/fio_meaning.c', 'logs/fio_row.c', 'logs/fio_zones.c',
+  'logs/log.c', 'logs/rates.c', 'logs/rows.c', 'logs/source.c', 'logs/writes.c',
+  'logs/zone_log.c', 'logs/zone_table.c',
+)
