@@ -1,5 +1,5 @@
 foreach name : [
-  'accuracy', 'analysis', 'bare-loop', 'payload-rate', 'payload', 'sim-writes',
+  'accuracy', 'analysis', 'bare-loop', 'payload-rate', 'sim-writes',
 ]
   executable(name, name + '.c', dependencies: core)
 endforeach
