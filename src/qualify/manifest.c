@@ -52,7 +52,7 @@ static bool take_heading(struct reading *reading, const struct fields *fields, c
 	return true;
 }
 
-/* Without the apostrophe, or the ="...", that keeps a cell text. */
+/* Without the apostrophe, or the ="...", that keeps a cell text, or blanks inside that. */
 static const char *cell_text(const struct fields *fields, size_t at)
 {
 	if (at >= fields->count)
@@ -60,9 +60,9 @@ static const char *cell_text(const struct fields *fields, size_t at)
 	char *text = fields->text[at];
 	size_t length = strlen(text);
 	if (length < 3 || !text_starts_with(text, "=\"") || text[length - 1] != '"')
-		return text + (text[0] == '\'');
+		return text_trim(text + (text[0] == '\''));
 	text[length - 1] = '\0';
-	return text + 2;
+	return text_trim(text + 2);
 }
 
 /* "1.23E+11". Without a point or a sign, as in 12E34, it can be a real serial. */
