@@ -25,7 +25,7 @@ struct fuzz_target {
 	unsigned n_replayed; /* mutations in the quick replay */
 };
 
-/* The linker gathers these, so a new target is one file, with the same name, in targets/. */
+/* The linker gathers these. A target has the name of its file in targets/. */
 #define FUZZ_TARGET(...)                                                                           \
 	static const struct fuzz_target *const listed __attribute__((used, section("fuzz_targets"))) = \
 	    &(const struct fuzz_target)                                                                \
