@@ -8,6 +8,9 @@ support = declare_dependency(
     dependencies: [core, cmocka]),
   include_directories: '.', dependencies: [core, cmocka])
 
+# meson's MALLOC_PERTURB_ would fill the 100 MiB that each simulated drive only reserves.
+test_env = {'MALLOC_PERTURB_': '0', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'}
+
 # unit/FOLDER/test_NAME.c
 unit_tests = {
   'base': [
@@ -56,7 +59,8 @@ unit_tests = {
 foreach folder, names : unit_tests
   foreach name : names
     test(folder + '-' + name, executable('test-@0@-@1@'.format(folder, name),
-      'unit' / folder / 'test_@0@.c'.format(name), dependencies: support), timeout: 300)
+      'unit' / folder / 'test_@0@.c'.format(name), dependencies: support),
+      env: test_env, timeout: 300)
   endforeach
 endforeach
 

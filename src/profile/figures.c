@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -168,18 +169,26 @@ static struct node group_of(struct node groups, struct node figure)
 	return group;
 }
 
+/* Simulated units often share a serial, and differ by the keys in their names. */
+static void unit_key(struct node result, size_t index, char *out, size_t size)
+{
+	const char *name = node_bool(result, "simulated", false)
+	                       ? node_text(result, "drive_name", node_text(result, "input", ""))
+	                       : node_text(result_identity(result), "serial_number", "");
+
+	if (name[0])
+		text_copy(out, size, name);
+	else
+		text_format(out, size, "#%zu", index);
+	for (char *dot = strchr(out, '.'); dot; dot = strchr(dot, '.'))
+		*dot = '_'; /* it would make a path of the key */
+}
+
 static void group_figures(struct node figures, struct node result, size_t index, struct node groups)
 {
-	const char *serial = node_text(result_identity(result), "serial_number", "");
 	char unit[300];
 
-	/* Simulated units differ by their seeds and often share a serial. */
-	if (serial[0] && !node_bool(result, "simulated", false))
-		text_file_name(unit, sizeof unit, serial);
-	else
-		text_format(unit, sizeof unit, "%zu", index);
-	for (char *c = unit; *c; c++)
-		*c = *c == '.' ? '_' : *c;
+	unit_key(result, index, unit, sizeof unit);
 	node_each (figure, figures) {
 		if (!figure_is_sound(figure.value))
 			continue;

@@ -21,6 +21,6 @@ bool figures_same_quantity(struct node a, struct node b);
 /*
  * Sorts the sound figures of an array of results into the array `groups`: {section, name, when,
  * units: {ID: figure}}, where "result" in each figure is its result's index. Runs that repeat a
- * real drive count once, as the last of them.
+ * drive count once, as the last of them.
  */
 MUST_CHECK int figures_group(struct node results, struct node groups, struct error *err);

@@ -105,7 +105,8 @@ void content_write(struct content *content, uint64_t lba, uint64_t n_blocks,
 
 	if (command->data)
 		for (uint64_t i = 0; i < n_blocks; i++)
-			store_block(content, lba + i, (const uint8_t *)command->data + i * content->block_bytes);
+			store_block(content, lba + i,
+			            (const uint8_t *)command->data + i * content->block_bytes);
 	else if (payload->pattern != PAYLOAD_STAMPED)
 		content_erase(content, lba, n_blocks);
 	else
@@ -155,10 +156,10 @@ static struct stretch stretch_at(struct content *content, uint64_t lba, uint64_t
 		if (stretch.kind == HOLDS_LITERAL)
 			stretch.literal = content->literals + (extent->value + place) * content->block_bytes;
 		if (stretch.kind == HOLDS_STAMPED)
-			stretch.payload = (struct payload){
-			    PAYLOAD_STAMPED, extent->value,
-			    place + (uint64_t)(extent->kind - HOLDS_STAMPED) * content->true_blocks,
-			    content->block_bytes};
+			stretch.payload = (struct payload){PAYLOAD_STAMPED, extent->value,
+			                                   place + (uint64_t)(extent->kind - HOLDS_STAMPED) *
+			                                               content->true_blocks,
+			                                   content->block_bytes};
 	}
 	return stretch;
 }
@@ -181,7 +182,8 @@ static struct payload_mismatch compare(const struct content *content, const stru
 	                 held->seed == expected->seed;
 
 	if (stretch->literal)
-		return payload_compare(expected, stretch->literal, stretch->n_blocks * content->block_bytes);
+		return payload_compare(expected, stretch->literal,
+		                       stretch->n_blocks * content->block_bytes);
 	if (stretch->kind == HOLDS_UNKNOWN || (same_seed && held->lba == expected->lba) ||
 	    (stretch->kind == HOLDS_ZERO && expected->pattern == PAYLOAD_ZERO))
 		return (struct payload_mismatch){0};

@@ -24,7 +24,8 @@ void content_cleanup(struct content *content);
 void content_write(struct content *content, uint64_t lba, uint64_t n_blocks,
                    const struct command *command);
 /* Fills the command's buffer or, without one, its mismatch. */
-void content_read(struct content *content, uint64_t lba, uint64_t n_blocks, struct command *command);
+void content_read(struct content *content, uint64_t lba, uint64_t n_blocks,
+                  struct command *command);
 void content_erase(struct content *content, uint64_t lba, uint64_t n_blocks);
 /* Whether the command writes only zeros, or one block again and again. */
 bool content_is_repetitive(const struct content *content, uint64_t n_blocks,

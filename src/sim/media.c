@@ -136,7 +136,8 @@ static void note_flush(struct unit *unit)
 {
 	if (!unit->unflushed_bytes)
 		return;
-	unit->n_small_flushes = unit->unflushed_bytes > LARGE_FLUSH_BYTES ? 0 : unit->n_small_flushes + 1;
+	unit->n_small_flushes =
+	    unit->unflushed_bytes > LARGE_FLUSH_BYTES ? 0 : unit->n_small_flushes + 1;
 	unit->save_wanted |= unit->n_small_flushes <= SMALL_FLUSHES_SAVED;
 	unit->unflushed_bytes = 0;
 }

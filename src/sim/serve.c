@@ -176,8 +176,8 @@ double unit_serve(struct unit *unit, const struct request *request)
 
 	if (done > deadline) {
 		/* The host gives up and resets the drive. */
-		command->reply = (struct reply){.host_status = HOST_TIMED_OUT,
-		                                .residue_bytes = command->length_bytes};
+		command->reply =
+		    (struct reply){.host_status = HOST_TIMED_OUT, .residue_bytes = command->length_bytes};
 		command->mismatch = (struct payload_mismatch){0};
 		reset(unit);
 		done = deadline;

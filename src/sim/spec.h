@@ -23,5 +23,6 @@ extern const struct option spec_options[];
 MUST_CHECK int spec_parse(struct spec *spec, const char *text, struct error *err);
 void spec_cleanup(struct spec *spec);
 bool spec_has(const struct spec *spec, const char *key);
-/* The last step of spec_parse(): makes the figures that no key set agree with those that one did. */
+/* The last step of spec_parse(): makes the figures that no key set agree with those that one did.
+ */
 MUST_CHECK int spec_derive(struct spec *spec, const struct figures *model, struct error *err);

@@ -50,7 +50,8 @@ static uint64_t file_bytes(const struct summary *summary)
 {
 	return FORMAT_LINE_BYTES + sizeof *summary +
 	       summary->n_band_records * sizeof(struct band_record) +
-	       summary->n_victims * sizeof(uint32_t) + summary->n_literals * summary->shape.block_bytes +
+	       summary->n_victims * sizeof(uint32_t) +
+	       summary->n_literals * summary->shape.block_bytes +
 	       (summary->n_cached + summary->n_extents) * sizeof(struct extent) + sizeof(uint32_t);
 }
 

@@ -59,9 +59,8 @@ static void describe(const struct unit *unit, struct band zone, uint8_t record[R
 	                      (bands->states[zone.index].out_of_order ? NON_SEQUENTIAL_BIT : 0));
 	sg_put_unaligned_be64(zone.end - zone.lba, record + 8);
 	sg_put_unaligned_be64(zone.lba, record + 16);
-	sg_put_unaligned_be64(condition == NO_POINTER ? UINT64_MAX
-	                                              : zone.lba + bands->pointers[zone.index],
-	                      record + 24);
+	sg_put_unaligned_be64(
+	    condition == NO_POINTER ? UINT64_MAX : zone.lba + bands->pointers[zone.index], record + 24);
 }
 
 static bool check_zone_command(const struct unit *unit, const struct request *request,

@@ -180,3 +180,10 @@ def test_the_real_fill_trace_meets_its_models_profile(sgsmr, shared):
     log = shared / "traces/st8000as0002/fill-4k-span500g_lat.log.gz"
     profile = CLEAN.replace("32M", "4K").replace("3G .. 5G", "700M .. 730M").replace("80 MB", "10 MB")
     assert rows(sgsmr.json("profile", "check", log, "--profile", write(sgsmr, profile)))["cache_bytes"]["compared"]
+
+
+def test_a_drive_with_several_runs_is_one_unit(sgsmr):
+    for command in ("zones", "detect"):
+        for seed in range(2):
+            sgsmr.run(command, f"sim:cmr,seed={seed}", "--out", f"runs/{command}{seed}", code=(0, 3))
+    assert {figure["units"] for figure in sgsmr.json("profile", "learn", "runs", "--out", "p.ini")["figures"]} == {2}

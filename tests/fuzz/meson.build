@@ -16,13 +16,11 @@ fuzzing = declare_dependency(
   link_args: ['-Wl,--wrap=drive_open_node,--wrap=drive_open_serial,--wrap=survey_open'],
   dependencies: support)
 
-# meson's MALLOC_PERTURB_ would fill the 100 MiB that each simulated drive only reserves.
-replay_env = {'MALLOC_PERTURB_': '0', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'}
 replay = executable('replay', 'replay.c', dependencies: fuzzing)
 foreach source : targets
   name = import('fs').stem(source)
   test('fuzz-' + name, replay, args: [name, meson.current_source_dir() / 'findings' / name],
-    env: replay_env, timeout: 300)
+    env: test_env, timeout: 300)
 endforeach
 
 # scripts/fuzz builds this one, with clang.

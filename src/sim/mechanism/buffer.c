@@ -74,8 +74,8 @@ double buffer_add(struct buffer *buffer, uint64_t lba, uint64_t n_blocks, double
 		last->n_blocks += n_blocks;
 		last->ready = ready;
 	} else {
-		buffer->segments[buffer->count++] = (struct segment){
-		    lba, n_blocks, platter_place(buffer->platter, lba, 0).position, ready};
+		buffer->segments[buffer->count++] =
+		    (struct segment){lba, n_blocks, platter_place(buffer->platter, lba, 0).position, ready};
 	}
 	buffer->n_blocks += n_blocks;
 	return ready;

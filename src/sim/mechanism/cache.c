@@ -128,8 +128,9 @@ static struct pass plan_pass(struct cache *cache, uint64_t lba, uint64_t band_en
 		n_blocks += MIN(extent_end(extent), band_end) - MAX(extent->lba, lba);
 		lba = extent_end(extent);
 	}
-	double turns = (double)n_extents * (figures->medium == SIM_SHINGLED ? SHINGLED_TURNS_PER_EXTENT
-	                                                                   : IN_PLACE_TURNS_PER_EXTENT);
+	double turns =
+	    (double)n_extents *
+	    (figures->medium == SIM_SHINGLED ? SHINGLED_TURNS_PER_EXTENT : IN_PLACE_TURNS_PER_EXTENT);
 	double seconds = figures->cache.clean_seconds + turns * cache->platter->turn_seconds +
 	                 (double)(n_blocks * figures->block_bytes) / figures->outer_rate;
 	return (struct pass){band_end, n_extents ? seconds : 0};

@@ -49,7 +49,8 @@ struct place journal_place(const struct journal *journal, uint64_t lba, uint64_t
 
 	if (figures->cache.location == SIM_OUTER)
 		offset -= (double)log_blocks;
-	return (struct place){block.position + offset * block.seconds, (double)n_blocks * block.seconds};
+	return (struct place){block.position + offset * block.seconds,
+	                      (double)n_blocks * block.seconds};
 }
 
 double journal_intake_rate(const struct journal *journal)

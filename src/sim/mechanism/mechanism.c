@@ -170,9 +170,9 @@ static double write_to_journal(struct mechanism *mechanism, const struct access 
 	struct journal *journal = &mechanism->journal;
 	double ready =
 	    cross_link(mechanism, access->n_blocks, access->arrived_at, journal_intake_rate(journal));
-	double done = journal_add(journal, &(struct journal_write){access->lba, access->n_blocks,
-	                                                           access->uncached, access->arrived_at,
-	                                                           ready});
+	double done =
+	    journal_add(journal, &(struct journal_write){access->lba, access->n_blocks,
+	                                                 access->uncached, access->arrived_at, ready});
 
 	/* While it writes an entry out or cleans, the firmware takes no data in. */
 	if (!access->uncached)
@@ -221,8 +221,9 @@ static double log_small_segments(struct mechanism *mechanism, double ready)
 		if (bytes_of(mechanism, buffer->segments[i].n_blocks) > most)
 			continue;
 		struct segment segment = buffer_take(buffer, i);
-		ready = journal_add(&mechanism->journal, &(struct journal_write){
-		                                             segment.lba, segment.n_blocks, false, ready, ready});
+		ready =
+		    journal_add(&mechanism->journal, &(struct journal_write){segment.lba, segment.n_blocks,
+		                                                             false, ready, ready});
 	}
 	return ready;
 }

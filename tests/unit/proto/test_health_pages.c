@@ -9,7 +9,8 @@
 #include "support/unit.h"
 
 #define PUT(page, offset, ...)                                                                     \
-	memcpy((page) + (offset), (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
+	memcpy((page) + (offset), (const uint8_t[]){__VA_ARGS__},                                      \
+	       sizeof((const uint8_t[]){__VA_ARGS__}))
 
 /* The first figure in a raw value, or -1 when it has no meaning. */
 static int64_t figure(const char *model, uint8_t id, uint8_t value, uint64_t raw)
@@ -54,11 +55,13 @@ TEST(temperature_extremes_must_bracket_the_reading)
 	static const struct {
 		uint64_t raw;
 		int64_t min, max;
-	} cases[] = {{0x2a1a0029, 26, 42}, {0x250013001e, 19, 37}, {0x2d141e, 20, 45}, {0x1500000029, 0, 0}};
+	} cases[] = {
+	    {0x2a1a0029, 26, 42}, {0x250013001e, 19, 37}, {0x2d141e, 20, 45}, {0x1500000029, 0, 0}};
 	struct attribute_dialect dialect = attribute_dialect_of("", "", false);
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct raw_meaning meaning = attribute_meaning(&(struct smart_attribute){.id = 194, .raw = cases[i].raw}, &dialect);
+		struct raw_meaning meaning =
+		    attribute_meaning(&(struct smart_attribute){.id = 194, .raw = cases[i].raw}, &dialect);
 		assert_int_equal(meaning.parts[1].value, cases[i].min);
 		assert_int_equal(meaning.parts[2].value, cases[i].max);
 	}
@@ -109,7 +112,8 @@ TEST(the_self_test_ring_wraps)
 
 TEST(sct_temperatures_are_signed_and_early_drives_have_no_minima)
 {
-	uint8_t page[ATA_PAGE_BYTES] = {2, [30] = 3, [32] = 0, [34] = 0xfb, 0x80, 30, [200] = 0xfb, 0, 40, 0, 50};
+	uint8_t page[ATA_PAGE_BYTES] = {2, [30] = 3, [32] = 0, [34] = 0xfb, 0x80, 30, [200] = 0xfb,
+	                                0, 40,       0,        50};
 	struct sct_status status;
 	struct sct_history history;
 
@@ -117,7 +121,8 @@ TEST(sct_temperatures_are_signed_and_early_drives_have_no_minima)
 	assert_int_equal(status.current, -5);
 	assert_int_equal(status.lifetime_min, SCT_NO_TEMPERATURE);
 	assert_true(sct_history_decode(page, &history));
-	assert_memory_equal(history.temperatures, ((int[]){SCT_NO_TEMPERATURE, 30, -5}), 3 * sizeof(int));
+	assert_memory_equal(history.temperatures, ((int[]){SCT_NO_TEMPERATURE, 30, -5}),
+	                    3 * sizeof(int));
 }
 
 TEST(phy_counters_have_their_own_widths_and_saturate)
@@ -159,32 +164,34 @@ TEST(farm_figures_count_only_when_valid)
 
 TEST(log_counters_have_any_width_and_a_cut_one_is_absent)
 {
-	static const uint8_t page[] = {3, 0, 0, 40, 0, 0, 2, 2, 1, 2, 0, 1, 2, 9, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 6, 2, 4, 7};
+	static const uint8_t page[] = {3, 0, 0, 40, 0, 0, 2, 2, 1, 2, 0, 1, 2, 9,
+	                               1, 0, 0, 0,  0, 0, 0, 0, 0, 0, 6, 2, 4, 7};
 	struct log_bytes body = log_page_body(page, sizeof page, LOG_PAGE_READ_ERRORS);
 	uint64_t number;
 
 	assert_true(log_number(log_parameter_find(body, 0), 0, 0, &number) && number == 0x102);
 	assert_true(log_number(log_parameter_find(body, 1), 0, 0, &number) && number == UINT64_MAX);
 	assert_false(log_number(log_parameter_find(body, 6), 0, 0, &number));
-	assert_true(defects_count((const uint8_t[]){0, 0x08, 0, 0, 0, 0, 0, 24}, 8, &number) && number == 6);
+	assert_true(defects_count((const uint8_t[]){0, 0x08, 0, 0, 0, 0, 0, 24}, 8, &number) &&
+	            number == 6);
 	assert_false(defects_count((const uint8_t[]){0, 0x1d, 0, 0, 0, 0, 0, 24}, 8, &number));
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-cmocka_unit_test(vendor_data_is_not_read_as_bad_sectors),
-cmocka_unit_test(a_large_true_count_is_not_cut_to_its_low_word),
-cmocka_unit_test(power_on_time_is_in_the_familys_unit),
-cmocka_unit_test(temperature_extremes_must_bracket_the_reading),
-cmocka_unit_test(thresholds_match_by_id_and_empty_slots_are_skipped),
-cmocka_unit_test(the_error_ring_is_read_newest_first_across_pages),
-cmocka_unit_test(the_self_test_ring_wraps),
-cmocka_unit_test(sct_temperatures_are_signed_and_early_drives_have_no_minima),
-cmocka_unit_test(phy_counters_have_their_own_widths_and_saturate),
-cmocka_unit_test(a_statistic_of_temperature_has_a_sign),
-cmocka_unit_test(farm_figures_count_only_when_valid),
-cmocka_unit_test(log_counters_have_any_width_and_a_cut_one_is_absent),
+	    cmocka_unit_test(vendor_data_is_not_read_as_bad_sectors),
+	    cmocka_unit_test(a_large_true_count_is_not_cut_to_its_low_word),
+	    cmocka_unit_test(power_on_time_is_in_the_familys_unit),
+	    cmocka_unit_test(temperature_extremes_must_bracket_the_reading),
+	    cmocka_unit_test(thresholds_match_by_id_and_empty_slots_are_skipped),
+	    cmocka_unit_test(the_error_ring_is_read_newest_first_across_pages),
+	    cmocka_unit_test(the_self_test_ring_wraps),
+	    cmocka_unit_test(sct_temperatures_are_signed_and_early_drives_have_no_minima),
+	    cmocka_unit_test(phy_counters_have_their_own_widths_and_saturate),
+	    cmocka_unit_test(a_statistic_of_temperature_has_a_sign),
+	    cmocka_unit_test(farm_figures_count_only_when_valid),
+	    cmocka_unit_test(log_counters_have_any_width_and_a_cut_one_is_absent),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,7 +30,8 @@ static double random_iops(const char *spec, unsigned depth)
 static double read_rate(const char *spec, double share)
 {
 	struct transport *drive = rig_open("%s", spec);
-	uint64_t last = sim_truth(drive).n_blocks - BLOCKS(40 * MIB), lba = (uint64_t)(share * (double)last);
+	uint64_t last = sim_truth(drive).n_blocks - BLOCKS(40 * MIB),
+	         lba = (uint64_t)(share * (double)last);
 
 	rig_read(drive, lba, BLOCKS(8 * MIB));
 	double rate = 32.0 * MIB / rig_read(drive, lba + BLOCKS(8 * MIB), BLOCKS(32 * MIB));
