@@ -277,7 +277,7 @@ static unsigned usable_depth(struct session *session, unsigned wanted)
 		result_note(tree_root(session->record.header),
 		            "This path takes %u command%s at a time%s, so deeper queues ran at that depth.",
 		            most, most > 1 ? "s" : "", most > 1 ? "" : " (it has no sg node, or no queue)");
-	return CLAMP(wanted, 1, most);
+	return MAX(MIN(wanted, most), 1);
 }
 
 static int run_with(struct session *session, const struct workload *workload, struct slot *slots,

@@ -77,7 +77,7 @@ static void judge_steady(const struct evidence *evidence, struct node fill,
 	else if (!cliff->keeps_up)
 		leave_open(result, "no cliff came, but the writes were slow for a conventional drive",
 		           "a cache that was already full does that; `sgsmr recover --wait` empties it");
-	else if (workload_bypass(evidence, fill))
+	else if (shortfall && workload_bypass(evidence, fill))
 		leave_open(result, "no cliff came", shortfall);
 	else if (shortfall)
 		conclude(result, FINDING_LIKELY, "no-smr-signs", "no cliff came", shortfall);
