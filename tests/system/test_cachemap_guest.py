@@ -4,6 +4,8 @@ import pytest
 from support.guest import run_guest
 from support.program import MIB
 
+pytestmark = pytest.mark.alone
+
 DISKS = ("ata", "scsi")
 FAST, SLOW, BURST_SECONDS = 40, 10, 2
 CLIFF_BYTES = FAST * BURST_SECONDS / (1 - SLOW / FAST) * MIB

@@ -3,6 +3,8 @@
 import pytest
 from support.guest import run_guest
 
+pytestmark = pytest.mark.alone
+
 SCRIPT = """
 keep hints sgsmr detect $ATA_SG --json --out /tmp/hints
 keep detect-ata sgsmr detect $ATA_SG --destroy ATA0001 --time 3 --json --out /tmp/a
