@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 
+PRINTF_LIKE(3, 0)
 static void compose(struct error *err, const char *cause, const char *format, va_list arguments)
 {
 	char line[sizeof err->text];
