@@ -6,6 +6,7 @@ The witness is the kernel's own trace of the commands that it sends to each disk
 import re
 import struct
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.guest import run_guest
@@ -275,26 +276,40 @@ def zfs_label():
     return bytes(128 << 10) + struct.pack("<Q", 0x00BAB10C).ljust(1024, b"\0") * 128
 
 
+def reading():
+    for disk in ("ATA", "SCSI"):
+        yield "watch_begin"
+        yield from (f"keep read-{disk}-{name} sgsmr {command} ${disk}_SG" for name, command in READERS.items())
+        yield f"keep scan sgsmr scan; watch_end read-{disk}"
+
+
+def meeting(hazards):
+    for hazard in hazards:
+        prepare, drive, _, restore = HAZARDS[hazard]
+        yield from (prepare, f"watch_begin; first_blocks >/out/{hazard}.before")
+        yield from (f"keep {hazard}-{name} timeout 60 {command} {drive}" for name, command in WRITERS.items()
+                    if (hazard, name) not in LEFT_OUT)
+        yield from (f"first_blocks >/out/{hazard}.after; watch_end {hazard}", restore)
+
+
 @pytest.fixture(scope="module")
 def guest(tmp_path_factory):
+    """Many refusals first wait for the user to leave, so two guests share the hazards, and one folder."""
     folder = tmp_path_factory.mktemp("safety")
     (folder / "zfs.img").write_bytes(zfs_label())
     subprocess.run(["cc", "-pthread", "-o", folder / "keep-open", ROOT / "tests/guest/keep-open.c"], check=True)
-    script = [TOOLS]
-    for disk in ("ATA", "SCSI"):
-        script.append("watch_begin")
-        script += [f"keep read-{disk}-{name} sgsmr {command} ${disk}_SG" for name, command in READERS.items()]
-        script.append(f"keep scan sgsmr scan; watch_end read-{disk}")
-    for hazard, (prepare, drive, _, restore) in HAZARDS.items():
-        script += [prepare, f"watch_begin; first_blocks >/out/{hazard}.before"]
-        script += [f"keep {hazard}-{name} timeout 60 {command} {drive}" for name, command in WRITERS.items()
-                   if (hazard, name) not in LEFT_OUT]
-        script += [f"first_blocks >/out/{hazard}.after; watch_end {hazard}", restore]
-    script += [ALLOWED, "true"]
-    options = [word for disk in DISKS for word in ("--disk", disk)] + ["--raid"]
-    return run_guest(folder, "\n".join(script), *options, files=[folder / "zfs.img"],
-                     programs=["mdadm", "dmsetup", "sg_persist", "mkswap", "flock", BUILD / "cache_size",
-                               folder / "keep-open"])
+
+    def boot(lines):
+        options = [word for disk in DISKS for word in ("--disk", disk)] + ["--raid"]
+        return run_guest(folder, "\n".join([TOOLS, *lines, "true"]), *options, files=[folder / "zfs.img"],
+                         programs=["mdadm", "dmsetup", "sg_persist", "mkswap", "flock", BUILD / "cache_size",
+                                   folder / "keep-open"])
+
+    names = list(HAZARDS)
+    middle = names.index("mapping")
+    halves = [*reading(), *meeting(names[:middle]), BLANK, ALLOWED], [PARTITION, *meeting(names[middle:])]
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(boot, halves))[0]
 
 
 def commands_sent(guest, name):
