@@ -19,10 +19,12 @@ static struct short_text limit_text(double seconds)
 	return seconds > 0 ? duration_text(seconds) : (struct short_text){"no limit"};
 }
 
-static void advise_recovery_control(struct drive *drive, struct node result)
+static int advise_recovery_control(struct drive *drive, struct node result, struct error *err)
 {
-	struct recovery_control control = recovery_control_read(drive);
+	struct recovery_control control;
 
+	if (recovery_control_read(drive, &control, err))
+		return -1;
 	switch (control.state) {
 	case RECOVERY_UNKNOWN:
 		result_advise(result, TOPIC, "",
@@ -51,6 +53,7 @@ static void advise_recovery_control(struct drive *drive, struct node result)
 		    limit_text(control.read_seconds).s, limit_text(control.write_seconds).s);
 		break;
 	}
+	return 0;
 }
 
 static void advise_on_users(const struct host_disk *disk, struct node result)
@@ -73,10 +76,11 @@ static void advise_on_users(const struct host_disk *disk, struct node result)
 	    users);
 }
 
-void hints_advise(struct drive *drive, struct node result)
+int hints_advise(struct drive *drive, struct node result, struct error *err)
 {
-	if (claims_suggest_smr(result))
-		advise_recovery_control(drive, result);
+	if (claims_suggest_smr(result) && advise_recovery_control(drive, result, err))
+		return -1;
 	if (node_has(result, "next_command") && drive_host_disk(drive))
 		advise_on_users(drive_host_disk(drive), result);
+	return 0;
 }

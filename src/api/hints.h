@@ -5,4 +5,4 @@
 #include "result/tree.h"
 
 /* Does nothing for any other result. What cannot be read is said to be unknown. */
-void hints_advise(struct drive *drive, struct node result);
+MUST_CHECK int hints_advise(struct drive *drive, struct node result, struct error *err);

@@ -38,7 +38,7 @@ int results_measure(struct drive *drive, const struct measurement *measurement, 
 
 	results_add_listing(result);
 	if (!rc)
-		hints_advise(drive, result);
+		rc = hints_advise(drive, result, err);
 	return rc ? rc : tree_check(result, err);
 }
 

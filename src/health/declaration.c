@@ -47,8 +47,6 @@ int declaration_read(struct drive *drive, bool may_wake, enum recording *declare
 		fetch_scsi_farm(&readings);
 	}
 	*declared = declaration_among(identity, &readings.replies);
-	/* A drive that was lost here shows that at the caller's next command. */
-	int rc = readings.out_of_memory ? error_no_memory(err) : 0;
 	readings_cleanup(&readings);
-	return rc;
+	return readings_check_memory(&readings, err);
 }

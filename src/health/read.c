@@ -13,7 +13,7 @@ int health_examine(struct drive *drive, struct health *health, struct error *err
 	readings_cleanup(&readings);
 	if (drive_check_unreplaced(drive, err))
 		return -1;
-	return readings.out_of_memory ? error_no_memory(err) : 0;
+	return readings_check_memory(&readings, err);
 }
 
 enum health_poll health_poll_temperature(struct drive *drive, struct health_temperature *out,

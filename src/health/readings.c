@@ -12,10 +12,15 @@ void readings_cleanup(struct readings *readings)
 	replies_cleanup(&readings->replies);
 }
 
+int readings_check_memory(const struct readings *readings, struct error *err)
+{
+	return readings->out_of_memory ? error_no_memory(err) : 0;
+}
+
 int readings_check(const struct readings *readings, struct error *err)
 {
-	if (readings->out_of_memory)
-		return error_no_memory(err);
+	if (readings_check_memory(readings, err))
+		return -1;
 	if (readings->lost)
 		return error_set(err, ERROR_SYSTEM, "%s", readings->loss.text);
 	return 0;

@@ -27,6 +27,8 @@ enum { MODE_PAGE_CONTROL = 0x0a, MODE_PAGE_EXCEPTIONS = 0x1c };
 void readings_cleanup(struct readings *readings);
 /* Fails if the drive was lost or memory ran out. */
 MUST_CHECK int readings_check(const struct readings *readings, struct error *err);
+/* For a caller whose next command will show that the drive was lost. */
+MUST_CHECK int readings_check_memory(const struct readings *readings, struct error *err);
 void readings_keep(struct readings *readings, const char *name, const void *bytes, size_t length);
 /* The page if at least `length` bytes of it came, else NULL. */
 const struct saved_reply *readings_get(const struct readings *readings, const char *name,

@@ -15,4 +15,5 @@ struct recovery_control {
 };
 
 /* Changes nothing, but may wake the drive. */
-struct recovery_control recovery_control_read(struct drive *drive);
+MUST_CHECK int recovery_control_read(struct drive *drive, struct recovery_control *control,
+                                     struct error *err);

@@ -22,7 +22,6 @@
 enum { ATA_ABORT_TEST = 0x7f, SCSI_ABORT_TEST = 4, CONTROL_LONG_TEST_SECONDS = 10 };
 
 struct glance {
-	bool out_of_memory;
 	bool running, has_log;
 	double fraction; /* NAN when the drive does not tell */
 	struct self_test_log log;
@@ -48,38 +47,46 @@ static bool read_smart_data(struct readings *readings, struct smart_data *data)
 }
 
 /* An ATA drive's log is fetched only `with_log`, and not while a test runs. */
-static int glance_at(struct drive *drive, bool with_log, struct glance *glance, struct error *err)
+static void take_glance(struct readings *readings, bool with_log, struct glance *glance)
 {
-	struct readings readings = {.drive = drive};
 	struct smart_data data;
 
 	*glance = (struct glance){.fraction = NAN};
-	if (!drive_identity(drive)->is_ata) {
-		readings_fetch_log_page(&readings, LOG_PAGE_SELF_TESTS);
-	} else if (read_smart_data(&readings, &data) &&
+	if (!drive_identity(readings->drive)->is_ata) {
+		readings_fetch_log_page(readings, LOG_PAGE_SELF_TESTS);
+	} else if (read_smart_data(readings, &data) &&
 	           self_test_ending(data.self_test_status >> 4) == SELF_TEST_RUNNING) {
 		glance->running = true;
 		glance->fraction = 1 - (data.self_test_status & 0x0f) / 10.0;
 	} else if (with_log) {
-		fetch_log_directory(&readings);
-		fetch_general_log(&readings, ATA_LOG_SELF_TESTS_EXT, true, 0);
-		fetch_smart_log(&readings, ATA_LOG_SELF_TESTS, true);
+		fetch_log_directory(readings);
+		fetch_general_log(readings, ATA_LOG_SELF_TESTS_EXT, true, 0);
+		fetch_smart_log(readings, ATA_LOG_SELF_TESTS, true);
 	}
-	glance->has_log = readings_self_test_log(&readings, &glance->log);
+	glance->has_log = readings_self_test_log(readings, &glance->log);
 	/* An ATA log can keep such an entry for ever, after a power cut in mid-test. */
 	if (glance->has_log && glance->log.scsi && glance->log.n_entries)
 		glance->running = self_test_ending(glance->log.entries[0].result) == SELF_TEST_RUNNING;
-	glance->out_of_memory = readings.out_of_memory;
+}
+
+static int glance_with_log(struct drive *drive, struct glance *glance, struct error *err)
+{
+	struct readings readings = {.drive = drive};
+
+	take_glance(&readings, true, glance);
 	readings_cleanup(&readings);
 	return readings_check(&readings, err);
 }
 
 int self_test_ask_running(struct drive *drive, bool *running, struct error *err)
 {
+	struct readings readings = {.drive = drive};
 	struct glance glance;
 
-	*running = !glance_at(drive, false, &glance, err) && glance.running;
-	return glance.out_of_memory ? -1 : 0;
+	take_glance(&readings, false, &glance);
+	readings_cleanup(&readings);
+	*running = glance.running;
+	return readings_check_memory(&readings, err);
 }
 
 static uint64_t stated_seconds(struct readings *readings, enum self_test_kind kind)
@@ -104,7 +111,8 @@ static uint64_t stated_seconds(struct readings *readings, enum self_test_kind ki
 	return seconds == UINT16_MAX ? 0 : seconds; /* the field is too small for large drives */
 }
 
-double self_test_expected_seconds(struct drive *drive, enum self_test_kind kind)
+int self_test_expected_seconds(struct drive *drive, enum self_test_kind kind, double *seconds,
+                               struct error *err)
 {
 	const struct identity *identity = drive_identity(drive);
 	struct readings readings = {.drive = drive};
@@ -115,7 +123,8 @@ double self_test_expected_seconds(struct drive *drive, enum self_test_kind kind)
 	/* Some firmware states a minute for a test of the whole surface. */
 	if (identity->rotation_rate && bytes > (double)stated * FASTEST_DISK_BYTES_PER_SECOND)
 		stated = 0;
-	return stated ? (double)stated : TYPICAL_SHORT_SECONDS + bytes / TYPICAL_BYTES_PER_SECOND;
+	*seconds = stated ? (double)stated : TYPICAL_SHORT_SECONDS + bytes / TYPICAL_BYTES_PER_SECOND;
+	return readings_check_memory(&readings, err);
 }
 
 static int send_code(struct drive *drive, uint8_t code, bool *accepted, struct error *err)
@@ -222,7 +231,7 @@ static int await_ending(const struct test *test, const struct self_test_log *bef
 		if (!await_poll(test, now.fraction))
 			return error_set(err, ERROR_INTERRUPTED, "interrupted; the self-test %s",
 			                 abort_test(test->drive) ? "was aborted" : "may still be running");
-		if (glance_at(test->drive, true, &now, err))
+		if (glance_with_log(test->drive, &now, err))
 			return error_prefix(err, "during the self-test");
 		log_changed = log_changed || (now.has_log && !self_test_log_equal(before, &now.log));
 		if (log_changed && shows_our_ending(test, &now)) {
@@ -256,9 +265,9 @@ int self_test_perform(struct drive *drive, enum self_test_kind kind, double dead
 	bool accepted;
 
 	*out = (struct self_test_outcome){.kind = kind};
-	if (glance_at(drive, true, &before, err))
+	if (glance_with_log(drive, &before, err) ||
+	    self_test_expected_seconds(drive, kind, &test.expected_seconds, err))
 		return -1;
-	test.expected_seconds = self_test_expected_seconds(drive, kind);
 	test.deadline_seconds = deadline_seconds > 0
 	                            ? deadline_seconds
 	                            : 2 * test.expected_seconds + DEADLINE_GRACE_SECONDS;

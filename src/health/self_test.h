@@ -8,7 +8,8 @@
 /* One short command. A drive that does not tell is no error, and counts as not running one. */
 MUST_CHECK int self_test_ask_running(struct drive *drive, bool *running, struct error *err);
 /* The drive's own estimate, or a typical figure where it gives none. */
-double self_test_expected_seconds(struct drive *drive, enum self_test_kind kind);
+MUST_CHECK int self_test_expected_seconds(struct drive *drive, enum self_test_kind kind,
+                                          double *seconds, struct error *err);
 /*
  * Starts a test and waits for it on the drive's clock, for at most `deadline_seconds` (0: twice
  * the estimate and ten minutes). Only a new, completed entry in the drive's log passes. Fails when

@@ -213,12 +213,15 @@ int monitor_cool(void *context, struct drive *drive, struct error *err)
 int monitor_await_self_test(struct worker *worker, struct error *err)
 {
 	bool running = false;
+	double expected_seconds;
 
 	if (worker->polling && self_test_ask_running(worker->drive, &running, err))
 		return -1;
 	if (!running)
 		return 0;
-	double longest = 2 * self_test_expected_seconds(worker->drive, SELF_TEST_LONG);
+	if (self_test_expected_seconds(worker->drive, SELF_TEST_LONG, &expected_seconds, err))
+		return -1;
+	double longest = 2 * expected_seconds;
 	worker->cause = CAUSE_BUSY;
 	for (unsigned n_polls = 0; running; n_polls++) {
 		if (n_polls * SELF_TEST_POLL_SECONDS >= longest)

@@ -36,7 +36,8 @@ int stage_expected_seconds(struct drive *drive, const struct stage *stage, doubl
 
 	*seconds = 0;
 	if (!rc && !probe->plan)
-		*seconds = self_test_expected_seconds(drive, ((struct self_test_settings *)settings)->kind);
+		rc = self_test_expected_seconds(drive, ((struct self_test_settings *)settings)->kind,
+		                                seconds, err);
 	else if (!rc && identity->n_blocks && identity->block_bytes &&
 	         !probe->plan(settings, drive, true, &plan, &unfit))
 		*seconds = plan.expected_seconds;
