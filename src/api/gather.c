@@ -14,6 +14,7 @@
 #include "health/read.h"
 #include "identity/identity_json.h"
 #include "record/run_folder.h"
+#include "result/verdict.h"
 
 struct search {
 	const struct gathering *how;
@@ -133,6 +134,16 @@ static int leave_out(const struct search *search, const char *name, const char *
 	return 0;
 }
 
+/* It may have shown a fault, so what is judged without it cannot pass. */
+static int leave_unread(const struct search *search, const char *name, const char *why)
+{
+	if (node_has(search->how->judged, NULL))
+		verdict_add(search->how->judged, VERDICT_INCONCLUSIVE, "Left out %s: %s.", name, why);
+	else
+		leave_out(search, name, why);
+	return 0;
+}
+
 static int gather_report(const struct named_report *named, const struct search *search,
                          struct error *err)
 {
@@ -162,14 +173,14 @@ static int gather_reports(const char *path, struct lines *lines, const struct se
 	return rc;
 }
 
-/* It is opened once, since it may be a pipe. Within a folder, a file that is no report is ignored.
- */
+/* It is opened once, since it may be a pipe. In a folder, a file that is no report is ignored. */
 static int gather_file(const char *path, const struct search *search, struct error *err)
 {
 	struct lines *lines;
 
 	if (lines_open(path, LARGEST_LOG_BYTES, &lines, err))
-		return search->depth && err->kind == ERROR_USAGE ? leave_out(search, path, err->text) : -1;
+		return search->depth && err->kind == ERROR_USAGE ? leave_unread(search, path, err->text)
+		                                                 : -1;
 	bool is_report;
 	int rc = lines_are_report(lines, &is_report, err) ? -1
 	         : is_report                              ? gather_reports(path, lines, search, err)
@@ -198,7 +209,7 @@ static int gather_entry(void *context, const char *path, struct error *err)
 		return 0;
 	if (++inner.depth <= GATHER_DEEPEST_FOLDER)
 		return folder_each(path, gather_entry, &inner, err);
-	return leave_out(&inner, path, "it lies too deep among folders");
+	return leave_unread(&inner, path, "it lies too deep among folders");
 }
 
 int results_gather(const char *name, const struct gathering *how, struct node results,

@@ -13,13 +13,13 @@ struct gathering {
 	bool measure_drives; /* also run `zones` and `iops`, which only read, on a named drive */
 	bool judge_health;   /* add the verdict to the health of a drive or capture */
 	struct observer observer;
-	/* Sees each record while it is in memory. May be NULL; else the tables for pictures are kept.
-	 */
+	/* Sees each record while it is in memory. If given, the tables for pictures are kept. */
 	int (*on_record)(const void *context, const struct record *record, struct node result,
 	                 struct error *err);
 	/* Hears of each report in a folder that is of no use, such as an NVMe device's. May be NULL. */
 	void (*on_left_out)(const void *context, const char *name, const char *why);
 	const void *context;
+	struct node judged; /* if given, what cannot be read is a reason in this result instead */
 };
 
 /*

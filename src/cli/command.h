@@ -68,9 +68,9 @@ MUST_CHECK int cli_measure(struct invocation *invocation, struct node result, st
 /* The same on a drive of the caller's choice. */
 MUST_CHECK int cli_measure_drive(struct invocation *invocation, const char *name,
                                  struct node result, struct error *err);
-/* Appends the results that all operands name to the array `results`, as results_gather(). */
+/* Appends what all operands name to the array `results`. For `judged`, see struct gathering. */
 MUST_CHECK int cli_gather(const struct invocation *invocation, struct node results,
-                          struct error *err);
+                          struct node judged, struct error *err);
 /* A line on standard error, unless --quiet was given. */
 void cli_say(const struct invocation *invocation, const char *format, ...) PRINTF_LIKE(2, 3);
 /* An `on_left_out` for results_gather(). */

@@ -7,12 +7,14 @@ void cli_say_left_out(const void *invocation, const char *name, const char *why)
 	cli_say(invocation, "Left out %s: %s.", name, why);
 }
 
-int cli_gather(const struct invocation *invocation, struct node results, struct error *err)
+int cli_gather(const struct invocation *invocation, struct node results, struct node judged,
+               struct error *err)
 {
 	struct gathering how = {.hints = &invocation->log_hints,
 	                        .observer = invocation->observer,
 	                        .on_left_out = cli_say_left_out,
-	                        .context = invocation};
+	                        .context = invocation,
+	                        .judged = judged};
 
 	for (size_t i = 0; i < invocation->n_operands; i++)
 		if (results_gather(invocation->operands[i], &how, results, err))

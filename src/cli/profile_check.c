@@ -88,7 +88,7 @@ static int check(struct invocation *invocation, struct node result, struct error
 	struct node runs = node_array(tree_root(work), "runs");
 	bool failed = (name ? profile_named(name, invocation->profiles, &named, err)
 	                    : profiles_load(invocation->profiles, &library, err)) ||
-	              cli_gather(invocation, runs, err) ||
+	              cli_gather(invocation, runs, result, err) ||
 	              check_runs(name ? &named : NULL, &library, runs, result, err);
 	profile_cleanup(&named);
 	profiles_cleanup(&library);

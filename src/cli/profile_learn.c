@@ -28,9 +28,9 @@ static int learn_from(struct invocation *invocation, struct node work, struct no
 	struct unit_runs runs = {0};
 	struct profile learnt = {0}, saved = {0};
 	bool failed =
-	    cli_gather(invocation, results, err) || unit_runs_from_json(results, &runs, err) ||
-	    profile_learn(&runs, &learnt, result, err) || profile_save(&learnt, invocation->out, err) ||
-	    profile_load(invocation->out, &saved, err);
+	    cli_gather(invocation, results, (struct node){0}, err) ||
+	    unit_runs_from_json(results, &runs, err) || profile_learn(&runs, &learnt, result, err) ||
+	    profile_save(&learnt, invocation->out, err) || profile_load(invocation->out, &saved, err);
 
 	if (!failed) {
 		size_t n_used = 0;

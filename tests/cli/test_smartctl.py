@@ -241,8 +241,11 @@ def test_a_report_that_cannot_be_read_is_not_passed_over(sgsmr, spoil):
         if subprocess.run(["gzip", "-dcf", unread], capture_output=True, **as_user).returncode == 0:
             pytest.skip("this user can read every file")
         assert "unread.txt" in sgsmr.run("health", "reports", code=2, **as_user).stderr
-        checked = sgsmr.run("profile", "check", "reports", code=(0, 3), **as_user)
-        assert "unread.txt" in checked.stdout + checked.stderr
+        sgsmr.run("profile", "learn", "reports/sound.txt", "--out", "own.ini")
+        check = ("profile", "check", "--profile", "own.ini")
+        sgsmr.run(*check, "reports/sound.txt")
+        reason, = sgsmr.json(*check, "reports", code=3, **as_user)["reasons"]
+        assert "unread.txt" in reason
     finally:
         unread.parent.chmod(0o755)
 
