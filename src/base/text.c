@@ -169,3 +169,14 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
 		suggestion->distance = distance;
 	}
 }
+
+void name_list_add(struct name_list *list, const char *name)
+{
+	list->text[list->named_length] = '\0';
+	if (++list->count > list->most) {
+		text_append(list->text, sizeof list->text, " and %zu more", list->count - list->most);
+		return;
+	}
+	text_append(list->text, sizeof list->text, "%s%.60s", list->count > 1 ? ", " : "", name);
+	list->named_length = strlen(list->text);
+}

@@ -29,6 +29,14 @@ bool text_is_among(const char *text, const char *const *words);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* Makes "A, B and 3 more". Set `most`, which may be up to 16, and zero the rest. */
+struct name_list {
+	size_t most, count, named_length;
+	char text[1024];
+};
+
+void name_list_add(struct name_list *list, const char *name);
+
 /* Finds what a mistyped word meant: offer every candidate, then read `best` (NULL for none). */
 struct suggestion {
 	const char *typed;

@@ -468,10 +468,8 @@ int pump_attend(struct session *session, struct error *err)
 {
 	uint64_t now_ns = session_now_ns(session);
 
-	if (session->unsaved.kind) {
-		*err = session->unsaved;
+	if (session_check_saved(session, err))
 		return -1;
-	}
 	if (now_ns >= session->next_tick_ns && session_tick(session, err))
 		return -1;
 	return now_ns >= session->next_interlude_ns ? session_interlude(session, err) : 0;

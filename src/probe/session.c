@@ -128,13 +128,17 @@ void session_return_to_phase(struct session *session, unsigned phase)
 	session->phase = phase;
 }
 
+int session_check_saved(const struct session *session, struct error *err)
+{
+	if (!session->unsaved.kind)
+		return 0;
+	*err = session->unsaved;
+	return -1;
+}
+
 int session_record(struct session *session, const struct sample *sample, struct error *err)
 {
-	if (session->unsaved.kind) {
-		*err = session->unsaved;
-		return -1;
-	}
-	if (trace_append(&session->record.trace, sample, err))
+	if (session_check_saved(session, err) || trace_append(&session->record.trace, sample, err))
 		return -1;
 	return session->folder.writer ? trace_writer_append(session->folder.writer, sample, err) : 0;
 }

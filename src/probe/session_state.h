@@ -36,6 +36,8 @@ struct session {
 void session_start_clock(struct session *session, uint64_t elapsed_ns);
 /* Brings the header's totals up to date. */
 void session_tally(struct session *session);
+/* Fails if a checkpoint or a sample could not be saved. */
+MUST_CHECK int session_check_saved(const struct session *session, struct error *err);
 /* Adds a sample to the record and its folder. */
 MUST_CHECK int session_record(struct session *session, const struct sample *sample,
                               struct error *err);

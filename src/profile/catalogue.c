@@ -28,7 +28,7 @@ const struct figure_type figure_types[] = {
                             FIGURE_HEADLINE | FIGURE_NEEDS_CLEAN},
     [FIGURE_CACHE_WRITES] = {SECTION_CACHEMAP, "cache_writes", UNIT_NONE,
                              FIGURE_NEEDS_CLEAN | FIGURE_NOT_LEARNT},
-    [FIGURE_JOURNAL_PERIOD] = {SECTION_CACHEMAP, "journal_period", UNIT_NONE},
+    [FIGURE_JOURNAL_PERIOD] = {SECTION_CACHEMAP, "journal_period", UNIT_NONE, .counted = "chunks"},
     [FIGURE_RATE_BEFORE] = {SECTION_CACHEMAP, "rate_before", UNIT_RATE},
     [FIGURE_RATE_AFTER] = {SECTION_CACHEMAP, "rate_after", UNIT_RATE, FIGURE_NEEDS_CLEAN},
     [FIGURE_WORST_STALL] = {SECTION_CACHEMAP, "worst_stall_seconds", UNIT_SECONDS,

@@ -67,6 +67,7 @@ struct figure_type {
 	unsigned flags;
 	const char *fact_path;    /* for identity: where identify and health give it */
 	const char *const *words; /* for a figure that is one of these, and no number */
+	const char *counted;      /* what it counts, where its name does not say */
 };
 
 extern const struct figure_type figure_types[N_FIGURES];

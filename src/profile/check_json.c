@@ -68,6 +68,7 @@ static void check_to_json(const struct check *check, struct node row)
 	node_set_text(row, "measured.state", states[check->measured.state]);
 	figure_values_to_json(&check->measured, node_object(row, "measured"));
 	figure_values_to_json(&expected->figure, node_object(row, "expected"));
+	id_changes_to_json(&expected->figure, &check->measured, row);
 	if (expected->origin.source)
 		node_set_text(row, "expected.source", expected->origin.source);
 	node_set_text(row, "measured_text", texts.measured);

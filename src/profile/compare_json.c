@@ -1,24 +1,11 @@
 /* Writes a comparison. Identities are set side by side key by key, just as they are printed. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "profile/compare.h"
 #include "profile/contrast_json.h"
 #include "profile/figures_json.h"
 #include "result/settings.h"
-
-static void set_words_missing_from(struct node row, const char *key, const char *words,
-                                   const char *other)
-{
-	char word[16];
-
-	for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' ')) {
-		text_format(word, sizeof word, "%.*s", (int)length, words);
-		if (!strstr(other, word))
-			node_set_text(node_array(row, key), NULL, word);
-	}
-}
 
 static struct node add_difference(struct node result, const char *name)
 {
@@ -34,10 +21,7 @@ static void add_exact(const struct figure *a, const struct figure *b, struct nod
 
 	value_to_json(a->value, row, "a");
 	value_to_json(b->value, row, "b");
-	if (!figure_has_flag(a, FIGURE_ID_LIST))
-		return;
-	set_words_missing_from(row, "added", b->value.word, a->value.word);
-	set_words_missing_from(row, "removed", a->value.word, b->value.word);
+	id_changes_to_json(a, b, row);
 }
 
 /* Returns how many quantities changed beyond the noise. */

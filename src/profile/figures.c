@@ -120,8 +120,8 @@ void figure_text(char *out, size_t size, const struct figure *figure)
 		text_copy(out, size, "none");
 	if (unit != figure_types[figure->id].unit && !text_equal(out, "none"))
 		text_append(out, size, " bytes"); /* the only unit that exact figures have */
-	if (figure->id == FIGURE_JOURNAL_PERIOD && !text_equal(out, "none"))
-		text_append(out, size, " chunks");
+	if (figure_types[figure->id].counted && !text_equal(out, "none"))
+		text_append(out, size, " %s", figure_types[figure->id].counted);
 }
 
 void id_list_text(char *out, size_t size, double *ids, size_t n_ids)

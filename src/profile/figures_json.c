@@ -1,6 +1,7 @@
 #include "profile/figures_json.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -57,6 +58,27 @@ void figure_values_from_json(struct node node, struct figure *figure)
 	figure->value = value_from_json(node, "value");
 	figure->low = value_from_json(node, "low");
 	figure->high = value_from_json(node, "high");
+}
+
+static void set_words_missing_from(struct node out, const char *key, const char *words,
+                                   const char *other)
+{
+	char word[16];
+
+	for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' ')) {
+		text_format(word, sizeof word, "%.*s", (int)length, words);
+		if (!strstr(other, word))
+			node_set_text(node_array(out, key), NULL, word);
+	}
+}
+
+void id_changes_to_json(const struct figure *a, const struct figure *b, struct node out)
+{
+	if (!figure_has_flag(a, FIGURE_ID_LIST) || a->value.type != VALUE_WORD ||
+	    b->value.type != VALUE_WORD)
+		return;
+	set_words_missing_from(out, "added", b->value.word, a->value.word);
+	set_words_missing_from(out, "removed", a->value.word, b->value.word);
 }
 
 void conditions_to_json(const struct conditions *when, struct node out)

@@ -47,8 +47,7 @@ static void add_verdict(struct concerns *concerns, struct node out)
 static void list_drives(struct drive_rows *rows, enum verdict verdict, struct node written,
                         struct node result)
 {
-	char names[MOST_NAMED * 64] = "";
-	size_t count = 0;
+	struct name_list names = {.most = MOST_NAMED};
 
 	for (size_t i = 0; i < rows->count; i++) {
 		struct drive_row *row = &rows->items[i];
@@ -57,16 +56,13 @@ static void list_drives(struct drive_rows *rows, enum verdict verdict, struct no
 			continue;
 		add_verdict(&row->judgement.concerns, out);
 		node_set_copy(node_array(result, "drives"), NULL, out);
-		if (count++ < MOST_NAMED)
-			text_append(names, sizeof names, "%s%.60s", count > 1 ? ", " : "",
-			            row->entry->serial[0] ? row->entry->serial : node_text(out, "drive", ""));
+		name_list_add(&names,
+		              row->entry->serial[0] ? row->entry->serial : node_text(out, "drive", ""));
 	}
-	if (count > MOST_NAMED)
-		text_append(names, sizeof names, " and %zu more", count - MOST_NAMED);
-	if (count && verdict != VERDICT_PASS)
+	if (names.count && verdict != VERDICT_PASS)
 		verdict_add(result, verdict, "%s: %s.", verdict == VERDICT_FAIL ? "Failed" : "Inconclusive",
-		            names);
-	node_set_uint(node_object(result, "counts"), verdict_name(verdict), count);
+		            names.text);
+	node_set_uint(node_object(result, "counts"), verdict_name(verdict), names.count);
 }
 
 static void totals_to_json(struct totals totals, size_t n_drives, struct node result)

@@ -30,9 +30,9 @@ struct batch_request {
 };
 
 /*
- * Adds notes to `result`, or for a dry run makes it a "batch-plan". Sets
- * `*ran` once the folder holds something to judge. No drive is written before all have passed the
- * safety rules. Forks, so call it with one thread.
+ * Adds notes to `result`, or for a dry run makes it a "batch-plan". Sets `*ran` once the folder
+ * holds something to judge. No drive is written before all have passed the safety rules. Forks, so
+ * call it with one thread.
  */
 MUST_CHECK int batch_supervise(const struct batch_request *request, struct node result, bool *ran,
                                struct error *err);

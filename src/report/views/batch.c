@@ -98,20 +98,16 @@ void batch_added_view(struct page *page, struct node result)
 	bool any = false;
 
 	for (enum addition group = 0; group < COUNT_OF(groups); group++) {
-		char text[512];
-		size_t count = 0;
-		text_copy(text, sizeof text, groups[group].lead);
+		struct name_list names = {.most = MOST_PASSED_ROWS};
+		char text[sizeof names.text + 64];
 		node_each (drive, node_get(result, "drives"))
-			if (node_bool(drive.value, "added", false) && addition_of(drive.value) == group &&
-			    count++ < MOST_PASSED_ROWS)
-				text_append(text, sizeof text, "%s %.60s", count > 1 ? "," : "",
-				            batch_drive_name(drive.value));
-		if (count > MOST_PASSED_ROWS)
-			text_append(text, sizeof text, " and %zu more", count - MOST_PASSED_ROWS);
-		text_append(text, sizeof text, ".");
-		if (count)
-			page_answer(page, groups[group].tone, text);
-		any |= count > 0;
+			if (node_bool(drive.value, "added", false) && addition_of(drive.value) == group)
+				name_list_add(&names, batch_drive_name(drive.value));
+		if (!names.count)
+			continue;
+		text_format(text, sizeof text, "%s %s.", groups[group].lead, names.text);
+		page_answer(page, groups[group].tone, text);
+		any = true;
 	}
 	if (any)
 		page_paragraph(page, "The whole batch:");

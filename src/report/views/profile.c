@@ -141,32 +141,12 @@ static void word_check(struct node row)
 		node_set_text(row, "verdict", "not compared");
 }
 
-static bool has_phy_counter(const char *ids, uint16_t wanted)
+static void show_phy_changes(struct page *page, const char *verb, struct node ids)
 {
-	for (uint16_t id; next_phy_counter(&ids, &id);)
-		if (id == wanted)
-			return true;
-	return false;
-}
-
-static void show_phy_surplus(struct page *page, const char *verb, const char *ids,
-                             const char *others)
-{
-	for (uint16_t id; count_phy_counters(others) && next_phy_counter(&ids, &id);)
-		if (!has_phy_counter(others, id))
-			page_item(page, "The drive %s the link counter \"%s\" (0x%04x).", verb,
-			          phy_event_name(id), id);
-}
-
-static void show_phy_differences(struct page *page, struct node checks)
-{
-	node_each (check, checks) {
-		if (!node_text_is(check.value, "name", "phy_counters"))
-			continue;
-		const char *measured = node_text(check.value, "measured_text", ""),
-		           *expected = node_text(check.value, "expected_text", "");
-		show_phy_surplus(page, "adds", measured, expected);
-		show_phy_surplus(page, "lacks", expected, measured);
+	node_each (each, ids) {
+		const char *id = node_text(each.value, NULL, "");
+		page_item(page, "The drive %s the link counter \"%s\" (%s).", verb,
+		          phy_event_name((uint16_t)strtoul(id, NULL, 16)), id);
 	}
 }
 
@@ -186,6 +166,9 @@ void profile_check_view(struct page *page, struct node result)
 		          node_text(run.value, "serial_number", ""));
 		page_fact(page, "Profile", "%s", node_text(run.value, "profile", ""));
 		page_derived_table(page, node_get(run.value, "checks"), columns, word_check);
-		show_phy_differences(page, node_get(run.value, "checks"));
+		node_each (check, node_get(run.value, "checks")) {
+			show_phy_changes(page, "adds", node_get(check.value, "added"));
+			show_phy_changes(page, "lacks", node_get(check.value, "removed"));
+		}
 	}
 }

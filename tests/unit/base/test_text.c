@@ -57,6 +57,18 @@ TEST(only_near_words_are_suggested)
 	assert_null(far.best);
 }
 
+TEST(a_list_counts_the_names_beyond_its_most)
+{
+	struct name_list list = {.most = 2};
+
+	name_list_add(&list, "A");
+	name_list_add(&list, "B");
+	assert_string_equal(list.text, "A, B");
+	for (int i = 0; i < 10; i++)
+		name_list_add(&list, "C");
+	assert_string_equal(list.text, "A, B and 10 more");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -64,6 +76,7 @@ int main(void)
 	    cmocka_unit_test(sanitised_text_is_stable_and_printable),
 	    cmocka_unit_test(a_serial_cannot_steer_a_path),
 	    cmocka_unit_test(only_near_words_are_suggested),
+	    cmocka_unit_test(a_list_counts_the_names_beyond_its_most),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
