@@ -1,6 +1,7 @@
 """Which commands take --keep-data, and on which drives. test_faults.py shows that contents stay."""
 
 import pytest
+from support.shelf import by_serial, rulings
 
 KEEP = ("--keep-data", "SIM0001")
 
@@ -66,6 +67,22 @@ def test_a_shelf_keeps_its_data_and_an_unfit_drive_costs_only_itself(sgsmr):
     written = {serial for serial, row in rows.items() if any(stage.get("bytes_written") for stage in row["stages"])}
     assert written == {"GOOD", "HIDDEN"}
     assert sgsmr.json("analyze", "batch/drives/GOOD/detect")["observations"]["keeps_data"]
+
+
+@pytest.mark.parametrize("policy", [(), ("--reject-smr",)])
+def test_a_drive_that_is_only_probably_smr_does_not_fail_for_that(sgsmr, policy):
+    late, listed = "sim:cmr-media-cache,idle-delay=3000s", "model=WDC WD60EFRX-68L0BN1"
+    result = sgsmr.json("qualify", f"{late},serial=LISTED,{listed}", f"{late},serial=ODD", f"{late},serial=ALONE,model=X1",
+                        *(f"sim:cmr-media-cache,serial=P{n}" for n in range(3)), "sim:smr-desktop,serial=KNOWN,model=WD40EFAX",
+                        f"sim:ST8000AS0002,serial=MEASURED,{listed}", *plan(sgsmr, "[detect]\nkeep_data = yes"), *policy,
+                        "--out", "batch", code=1)
+    doubted, failed, passed = ("inconclusive", "smr"), ("fail", "smr"), ("pass",)
+    assert rulings(result) == {"LISTED": doubted, "ODD": doubted, "ALONE": doubted if policy else passed,
+                               "KNOWN": failed if policy else passed, "MEASURED": failed,
+                               "P0": passed, "P1": passed, "P2": passed}
+    rows = by_serial(result)
+    assert "probably" in " ".join(concern["text"] for concern in rows["ALONE"]["concerns"])
+    assert rows["LISTED"]["reasons"][0].startswith("Possibly SMR")
 
 
 def test_the_consent_chooses_the_plan_that_keeps_data(sgsmr):

@@ -65,20 +65,24 @@ bool model_is_known_smr(const struct drive_facts *drive)
 }
 
 static void judge_smr(const struct policy *policy, const struct drive_facts *drive,
-                      const char *evidence, struct concerns *out)
+                      const char *evidence, bool sure, struct concerns *out)
 {
+	enum verdict worst = sure ? VERDICT_FAIL : VERDICT_INCONCLUSIVE;
 	const char *denier = conventional_witness(drive);
+	const char *remedy = sure ? "" : " The plan standard, which erases the drive, can tell.";
 
 	if (denier)
-		concerns_add_once(out, VERDICT_FAIL, CAUSE_SMR,
-		                  "SMR under a conventional name: %s, but %s has the %s as conventional.",
-		                  evidence, denier, drive->model);
+		concerns_add_once(
+		    out, worst, CAUSE_SMR,
+		    "%sSMR under a conventional name: %s, but %s has the %s as conventional.%s",
+		    sure ? "" : "Possibly ", evidence, denier, drive->model, remedy);
 	else if (policy->reject_smr)
-		concerns_add_once(out, VERDICT_FAIL, CAUSE_SMR, "The policy rejects SMR drives, and %s.",
-		                  evidence);
+		concerns_add_once(out, worst, CAUSE_SMR, "The policy rejects SMR drives, and %s.%s",
+		                  evidence, remedy);
 	else
 		concerns_add_once(out, VERDICT_PASS, CAUSE_SMR,
-		                  "It is SMR; the policy does not reject SMR as such.");
+		                  "It is %sSMR; the policy does not reject SMR as such.",
+		                  sure ? "" : "probably ");
 }
 
 void judge_identity(const struct policy *policy, const struct drive_facts *drive,
@@ -108,23 +112,29 @@ void judge_identity(const struct policy *policy, const struct drive_facts *drive
 		                  "Wrong firmware: it has %s, where the policy allows %s.", drive->firmware,
 		                  policy->firmware);
 	if (model_is_known_smr(drive))
-		judge_smr(policy, drive, smr_claim(drive).witness, out);
+		judge_smr(policy, drive, smr_claim(drive).witness, true, out);
 }
 
 static void judge_fill(const struct policy *policy, const struct drive_facts *drive,
-                       const struct stage_outcome *fill, bool keeps_data, struct concerns *out)
+                       const struct stage_outcome *fill, bool keeps_data,
+                       struct judgement *judgement)
 {
+	struct concerns *out = &judgement->concerns;
+	bool measured = fill->recording_state == FINDING_MEASURED;
 	const char *what = keeps_data ? "The test" : "The fill";
 	struct claim claim = smr_claim(drive);
 	char evidence[600];
 
-	text_format(evidence, sizeof evidence, "its timings are those of SMR (%s)",
-	            fill->recording_why);
+	judgement->recording = fill->recording;
+	/* Without pressure on its cache, a conventional drive that empties it late looks like SMR. */
+	judgement->smr_in_doubt = keeps_data && !measured && !claim.witness;
+	text_format(evidence, sizeof evidence, "its timings are %sthose of SMR (%s)",
+	            measured ? "" : "probably ", fill->recording_why);
 	if (fill->recording == RECORDING_UNKNOWN)
 		concerns_add_once(out, claim.witness ? VERDICT_PASS : VERDICT_INCONCLUSIVE, CAUSE_RECORDING,
 		                  "%s did not show how it records: %s.", what, fill->recording_why);
 	else if (recording_is_smr(fill->recording))
-		judge_smr(policy, drive, evidence, out);
+		judge_smr(policy, drive, evidence, !judgement->smr_in_doubt, out);
 	else if (fill->recording == RECORDING_NOT_ROTATING && drive->rotation_rate > 0)
 		concerns_add_once(out, VERDICT_INCONCLUSIVE, CAUSE_RECORDING,
 		                  "It says that it rotates, but its timings are not a platter's: %s.",
@@ -134,19 +144,20 @@ static void judge_fill(const struct policy *policy, const struct drive_facts *dr
 		                  keeps_data ? "saw no sign of SMR" : "met no cliff", claim.witness);
 }
 
-enum recording judge_recording(const struct plan *plan, const struct drive_record *record,
-                               struct concerns *out)
+void judge_recording(const struct plan *plan, const struct drive_record *record,
+                     struct judgement *judgement)
 {
 	const struct drive_facts *drive = &record->drive;
+	struct concerns *out = &judgement->concerns;
 
+	judgement->recording = RECORDING_UNKNOWN;
 	for (size_t i = 0; i < plan->n_stages; i++) {
 		if (!stage_fills(&plan->stages[i]))
 			continue;
 		const struct stage_outcome *fill = drive_record_outcome(record, plan->stages[i].name);
-		if (!fill->done)
-			return RECORDING_UNKNOWN;
-		judge_fill(&plan->policy, drive, fill, plan->stages[i].keeps_data, out);
-		return fill->recording;
+		if (fill->done)
+			judge_fill(&plan->policy, drive, fill, plan->stages[i].keeps_data, judgement);
+		return;
 	}
 	if (drive->listing.doubt == DOUBT_OFFERS_TRIM)
 		concerns_add_once(out, plan->policy.reject_smr ? VERDICT_INCONCLUSIVE : VERDICT_PASS,
@@ -159,5 +170,4 @@ enum recording judge_recording(const struct plan *plan, const struct drive_recor
 		    out, VERDICT_INCONCLUSIVE, CAUSE_RECORDING,
 		    "The policy rejects SMR, but nothing published says how this model records "
 		    "and this plan does not measure it; the plans keep-data and standard do.");
-	return RECORDING_UNKNOWN;
 }

@@ -159,8 +159,9 @@ static void judge_stage(const struct policy *policy, const struct stage *stage,
 	}
 	judge_floor(policy, outcome, judgement_of_slowness(judgement), out);
 	if (outcome->speed_unknown)
-		concerns_add_once(out, VERDICT_PASS, CAUSE_SPEED, "Its speed in %s was not judged: %s.",
-		                  stage->name, outcome->speed_unknown);
+		concerns_add_once(out, VERDICT_PASS, CAUSE_SPEED,
+		                  "Its speed in the stage %s was not judged (%s).", stage->name,
+		                  outcome->speed_unknown);
 	else if (outcome->inconclusive && !stage_fills(stage))
 		concerns_add_once(out, VERDICT_INCONCLUSIVE, CAUSE_INCOMPLETE, "%s came to no result: %s",
 		                  stage->name, outcome->summary);
@@ -319,8 +320,7 @@ static void judge_completeness(const struct plan *plan, const struct drive_recor
 	} else {
 		bool explained = concerns_verdict(&out->concerns) != VERDICT_PASS;
 		concerns_add_once(&out->concerns, explained ? VERDICT_PASS : VERDICT_INCONCLUSIVE,
-		                  CAUSE_INCOMPLETE, "Its test ended early, without %s and what follows it.",
-		                  stage);
+		                  CAUSE_INCOMPLETE, "Its test ended early, before the stage %s.", stage);
 	}
 }
 
@@ -330,7 +330,7 @@ static void judge_faults(const struct plan *plan, const struct drive_record *rec
 	judge_identity(&plan->policy, &record->drive, &out->concerns);
 	out->identity_concerns = out->concerns.count;
 	out->known_smr = model_is_known_smr(&record->drive);
-	out->recording = judge_recording(plan, record, &out->concerns);
+	judge_recording(plan, record, out);
 	judge_failures(record, &out->concerns);
 	for (const struct stage *stage = plan->stages; stage < plan->stages + plan->n_stages; stage++)
 		judge_stage(&plan->policy, stage, drive_record_outcome(record, stage->name), out);

@@ -8,6 +8,7 @@ struct judgement {
 	struct concerns concerns;
 	bool identity_concerns;     /* some were raised before anything was measured */
 	enum recording recording;   /* as measured */
+	bool smr_in_doubt;          /* if `recording` is SMR, that cannot fail it */
 	bool known_smr;             /* as model_is_known_smr() */
 	bool crawled;               /* a pass stopped at the floor on speed */
 	bool fragmented;            /* places read slowly, as they do from an SMR drive's cache */
@@ -31,9 +32,9 @@ MUST_CHECK int judge_is_settled(const struct plan *plan, const struct drive_reco
 /* identity.c: what the policy and the published facts say to a drive's identity. */
 void judge_identity(const struct policy *policy, const struct drive_facts *drive,
                     struct concerns *out);
-/* Returns the recording, where it was measured. */
-enum recording judge_recording(const struct plan *plan, const struct drive_record *record,
-                               struct concerns *out);
+/* Also sets `recording` and `smr_in_doubt`. */
+void judge_recording(const struct plan *plan, const struct drive_record *record,
+                     struct judgement *judgement);
 /* Whether the drive declares itself SMR, or its profile or the model list has it so. */
 bool model_is_known_smr(const struct drive_facts *drive);
 

@@ -171,14 +171,15 @@ static void note_uncompared_speed(struct drive_row *row)
 static void judge_unit_recording(const struct peer_model *model, struct drive_row *row)
 {
 	struct concerns *out = &row->judgement.concerns;
-	bool outvoted = model->n_plain > model->n_smr;
+	bool sure = !row->judgement.smr_in_doubt, outvoted = sure && model->n_plain > model->n_smr;
 
 	if (!model->n_plain || !recording_is_smr(row->judgement.recording) ||
-	    row->judgement.known_smr || concerns_have(out, CAUSE_SMR, VERDICT_FAIL))
+	    row->judgement.known_smr || concerns_have(out, CAUSE_SMR, VERDICT_INCONCLUSIVE))
 		return;
 	concerns_add(out, outvoted ? VERDICT_FAIL : VERDICT_INCONCLUSIVE, CAUSE_SMR,
-	             "SMR%s: its timings are those of SMR, while %zu of the %zu measured units of "
+	             "%sSMR%s: its timings are those of SMR, while %zu of the %zu measured units of "
 	             "its model show no sign of it.",
+	             sure ? "" : "Possibly ",
 	             outvoted ? " under a conventional name" : ", unlike some of its peers",
 	             model->n_plain, model->n_plain + model->n_smr);
 }

@@ -57,6 +57,7 @@ struct stage_outcome {
 	double idle_seconds;
 	bool met_no_cliff;
 	enum recording recording;
+	enum finding_state recording_state;
 	const char *recording_why;
 	const char *speed_unknown; /* why its speeds judge nothing, or NULL */
 	struct speed *speeds;

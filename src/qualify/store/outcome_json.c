@@ -116,6 +116,7 @@ int outcome_from_json(struct stage_outcome *outcome, struct error *err)
 	    .idle_seconds = node_real(stored, "idle_seconds", 0),
 	    .met_no_cliff = finding_state(node_get(stored, "cache_bytes")) == FINDING_AT_LEAST,
 	    .recording = recording_named(node_text(stored, "recording.value", NULL)),
+	    .recording_state = finding_state(node_get(stored, "recording")),
 	    .recording_why = node_text(stored, "recording.why", ""),
 	    .speed_unknown =
 	        node_has(stored, "speed_unknown") ? node_text(stored, "speed_unknown", "") : NULL,
