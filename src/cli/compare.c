@@ -104,6 +104,10 @@ static void compare_health(const struct invocation *invocation, const struct com
 		sides[i].is_live = names_a_drive(name) && !path_is_folder(name) &&
 		                   drive_name_kind(name) != NAME_DUMP && drive_name_kind(name) != NAME_SIM;
 	}
+	/* A simulated drive can have any age. Named after a stored reading, it plays a drive of today.
+	 */
+	sides[1].is_live |= drive_name_kind(invocation->operands[1]) == NAME_SIM &&
+	                    drive_name_kind(invocation->operands[0]) != NAME_SIM;
 	history_to_json(sides[0], sides[1], result, lead, sizeof lead);
 	/* Of one drive, it is no news that its identity is the same. */
 	if (!node_has(result, "health.earlier") || node_count(node_get(result, "differences")) ||

@@ -37,8 +37,11 @@ static void find_order(const struct dated_reading *a, const struct dated_reading
 	bool may_be_backward = !growth_has_trend(&backward, TREND_FELL);
 	enum trend farm = forward.of[LIFETIME_FARM_HOURS].trend; /* a reset of SMART spares it */
 
-	if (a->read_at && b->read_at &&
-	    MAX(a->read_at, b->read_at) - MIN(a->read_at, b->read_at) > SUREST_DATE_SECONDS) {
+	if (a->is_live != b->is_live) {
+		history->basis = ORDER_BY_DATES;
+		history->b_is_earlier = a->is_live;
+	} else if (a->read_at && b->read_at &&
+	           MAX(a->read_at, b->read_at) - MIN(a->read_at, b->read_at) > SUREST_DATE_SECONDS) {
 		history->basis = ORDER_BY_DATES;
 		history->b_is_earlier = b->read_at < a->read_at;
 	} else if (may_be_forward != may_be_backward) {

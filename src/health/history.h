@@ -10,6 +10,7 @@ struct dated_reading {
 	const char *model_number;        /* the same under any spelling */
 	uint64_t wwn_id, capacity_bytes; /* 0 where unknown */
 	int64_t read_at;                 /* seconds since 1970; 0 where unknown */
+	bool is_live; /* read just now, so later than any stored reading, dated or not */
 	struct lifetime_counts counts;
 	struct health_flag smart_passed;
 	struct health_count failed_self_test_hour;

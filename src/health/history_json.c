@@ -108,7 +108,8 @@ static struct dated_reading reading_from_json(struct history_side side, struct s
 	    .serial = node_text(health, "serial_number", ""),
 	    .wwn_id = node_uint(health, "wwn.id", 0),
 	    .capacity_bytes = node_uint(health, "user_capacity.bytes", 0),
-	    .read_at = side.is_live ? time(NULL) : date_of_report(health),
+	    .read_at = date_of_report(health),
+	    .is_live = side.is_live,
 	    .counts = counts_from_json(health, sources),
 	    .smart_passed = {node_has(health, "smart_status.passed"),
 	                     node_bool(health, "smart_status.passed", false)},
@@ -176,8 +177,8 @@ static void write_lead(const struct history *history, char *out, size_t size)
 		text_append(out, size, " %s is the earlier, by %s power-on hour%s.", earlier,
 		            count_text(hours->to - hours->from).s, hours->to - hours->from == 1 ? "" : "s");
 	else
-		text_append(out, size, " %s is the earlier, by its %s.", earlier,
-		            history->basis == ORDER_BY_DATES ? "date" : "counts");
+		text_append(out, size, " %s is the earlier%s.", earlier,
+		            history->basis == ORDER_BY_DATES ? "" : ", by its counts");
 }
 
 static void add_notes(const struct history *history, bool attributes_only, struct node result)

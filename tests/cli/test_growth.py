@@ -68,6 +68,12 @@ def test_hours_that_ran_backwards_are_told_from_a_wrapped_clock(sgsmr):
     assert wrapped["health"]["earlier"] == "a" and changes(wrapped)["power_on_hours"] == 100
 
 
+def test_a_drive_that_is_read_now_is_later_than_its_capture(sgsmr):
+    sgsmr.run("capture", "sim:cmr,hours=30000", "--out", "old")
+    result = compare(sgsmr, "old", "sim:cmr,hours=20")
+    assert result["health"]["earlier"] == "a" and "ran backwards" in result["summary"]
+
+
 def test_pending_sectors_that_went_away_do_not_swap_the_readings(sgsmr):
     result = compare(sgsmr, "sim:cmr,pending=8", "sim:cmr,hours=50")
     assert result["health"]["earlier"] == "a" and changes(result)["pending"] == -8
