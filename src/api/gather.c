@@ -151,7 +151,8 @@ static int gather_report(const struct named_report *named, const struct search *
 
 	/* A folder of a machine's reports has those of its other devices too. */
 	if (search->depth && smartctl_identity(named->report, &identity, err))
-		return leave_out(search, named->name, err->text);
+		return smartctl_is_empty(named->report) ? leave_unread(search, named->name, err->text)
+		                                        : leave_out(search, named->name, err->text);
 	if (report_identify(named, add_result(search->results, named->name), err))
 		return -1;
 	struct node health = add_result(search->results, named->name);
@@ -178,9 +179,11 @@ static int gather_file(const char *path, const struct search *search, struct err
 {
 	struct lines *lines;
 
-	if (lines_open(path, LARGEST_LOG_BYTES, &lines, err))
-		return search->depth && err->kind == ERROR_USAGE ? leave_unread(search, path, err->text)
-		                                                 : -1;
+	if (lines_open(path, LARGEST_LOG_BYTES, &lines, err)) {
+		if (!search->depth || err->kind != ERROR_USAGE)
+			return -1;
+		return file_may_be_report(path) ? leave_unread(search, path, err->text) : 0;
+	}
 	bool is_report;
 	int rc = lines_are_report(lines, &is_report, err) ? -1
 	         : is_report                              ? gather_reports(path, lines, search, err)

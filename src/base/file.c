@@ -32,7 +32,7 @@ bool path_is_out_of_reach(const char *path)
 {
 	struct stat status;
 
-	return stat(path, &status) && errno != ENOENT;
+	return stat(path, &status) && (errno != ENOENT || path_exists(path));
 }
 
 bool path_is_folder(const char *path)

@@ -11,7 +11,7 @@ MUST_CHECK int path_join(char out[PATH_MAX], const char *folder, const char *nam
                          struct error *err);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
-/* Not even its kind can be learnt, as in a folder that may be listed but not entered. */
+/* Not even its kind can be learnt, as of a broken link, or in a folder that cannot be entered. */
 bool path_is_out_of_reach(const char *path);
 bool folder_holds(const char *folder, const char *name);
 

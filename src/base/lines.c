@@ -42,7 +42,7 @@ static int refill(struct lines *lines, struct error *err)
 	if (!lines->file)
 		return 0;
 	int n = gzread(lines->file, lines->buffer, sizeof lines->buffer);
-	if (n <= 0)
+	if (n < (int)sizeof lines->buffer)
 		gzerror(lines->file, &code);
 	if (code == Z_ERRNO)
 		return error_errno(err, ERROR_USAGE, "cannot read %s", lines->name);

@@ -148,6 +148,20 @@ static int refuse_empty(struct node facts, struct error *err)
 	                 "this output of smartctl says nothing about the drive; `smartctl -x` does");
 }
 
+static bool is_nvme(struct node facts)
+{
+	return strcasecmp(node_text(facts, "device.protocol", ""), "NVMe") == 0;
+}
+
+bool smartctl_is_empty(const struct smartctl_report *report)
+{
+	struct identity identity;
+	struct error ignored;
+
+	return smartctl_identity(report, &identity, &ignored) && !is_nvme(tree_root(report->facts)) &&
+	       !says_anything(report, &identity);
+}
+
 int smartctl_identity(const struct smartctl_report *report, struct identity *identity,
                       struct error *err)
 {
@@ -157,7 +171,7 @@ int smartctl_identity(const struct smartctl_report *report, struct identity *ide
 
 	*identity = (struct identity){.is_ata = strcasecmp(protocol, "SCSI") != 0 &&
 	                                        !node_has(facts, "scsi_product")};
-	if (strcasecmp(protocol, "NVMe") == 0)
+	if (is_nvme(facts))
 		return error_set(err, ERROR_USAGE,
 		                 "this report is of an NVMe device; sgsmr knows SATA and SAS drives only");
 	read_names(facts, identity);

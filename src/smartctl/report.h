@@ -63,6 +63,8 @@ void smartctl_file_cleanup(struct smartctl_file *file);
 /* Fails with the reason for a report of no use: NVMe, a RAID volume, or only an error message. */
 MUST_CHECK int smartctl_identity(const struct smartctl_report *report, struct identity *identity,
                                  struct error *err);
+/* Whether that fails for the last of those reasons, as it does for a dead drive. */
+bool smartctl_is_empty(const struct smartctl_report *report);
 /* As health_examine(). What the report lacks is a gap; one that may be cut short leaves no pass. */
 MUST_CHECK int smartctl_health(const struct smartctl_report *report,
                                const struct identity *identity, struct health *health,

@@ -3,6 +3,7 @@
 import ctypes
 import gzip
 import json
+import random
 import subprocess
 
 import pytest
@@ -229,8 +230,19 @@ def damage_checksum(path):
     path.write_bytes(packed)
 
 
-@pytest.mark.parametrize("spoil", [lambda path: path.chmod(0), lambda path: path.parent.chmod(0o444), damage_checksum],
-                         ids=["locked", "in-a-locked-folder", "damaged"])
+def break_link(path):
+    path.unlink()
+    path.symlink_to("gone")
+
+
+def cut_before_the_report(path):
+    preamble = random.Random(1).randbytes(3000).hex("\n", 30).encode()
+    path.write_bytes(gzip.compress(preamble + b"\n" + path.read_bytes())[:1500])
+
+
+@pytest.mark.parametrize("spoil", [lambda path: path.chmod(0), lambda path: path.parent.chmod(0o444), damage_checksum,
+                                   break_link, cut_before_the_report],
+                         ids=["locked", "in-a-locked-folder", "damaged", "broken-link", "cut"])
 def test_a_report_that_cannot_be_read_is_not_passed_over(sgsmr, spoil):
     unread, as_user = sgsmr.folder / "reports/more/unread.txt", {"preexec_fn": without_roots_right_to_read}
     unread.parent.mkdir(parents=True)
@@ -248,6 +260,21 @@ def test_a_report_that_cannot_be_read_is_not_passed_over(sgsmr, spoil):
         assert "unread.txt" in reason
     finally:
         unread.parent.chmod(0o755)
+
+
+@pytest.mark.parametrize("neighbour, code", [
+    (NVME, 0), (BANNER + "Read Device Identity failed: Input/output error\n", 3), (None, 0),
+], ids=["nvme", "dead-drive", "disk-image"])
+def test_only_what_may_be_a_drives_report_keeps_a_folder_from_passing(sgsmr, neighbour, code):
+    (sgsmr.folder / "reports").mkdir()
+    (sgsmr.folder / "reports/sound.txt").write_text(ATA_X)
+    with open(sgsmr.folder / "reports/other", "w", encoding="utf-8") as other:
+        if neighbour:
+            other.write(neighbour)
+        else:
+            other.truncate(9 << 30)
+    sgsmr.run("profile", "learn", "reports/sound.txt", "--out", "own.ini")
+    sgsmr.run("profile", "check", "reports", "--profile", "own.ini", code=code)
 
 
 def test_a_folder_stands_for_its_reports(sgsmr):
