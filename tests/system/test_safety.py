@@ -148,6 +148,8 @@ READS_INSTEAD = {("no_consent", "detect"), ("host_managed", "detect"), ("no_cons
 # Data on the disk is no hazard to --keep-data; test_keep_data_guest.py runs it on such disks.
 LEFT_OUT = {(hazard, writer) for hazard in ("file_system", "partition_table", "zfs_label")
             for writer in ("keep-data", "qualify-keep-data")} | {("host_managed", "qualify-keep-data")}
+# The name alone is refused, or the commands go to a controller and pass the trace by.
+REFUSED_UNASKED = {"partition_node", "megaraid_member", "megaraid_member_by_serial"}
 DISKS = (
     "serial=PATHS,wwn=0x5000c50000000001", "+serial=PATHS,wwn=0x5000c50000000001",
     "serial=TWIN,wwn=0x5000c50000000002", "serial=TWIN,wwn=0x5000c50000000003",
@@ -223,6 +225,7 @@ reserved_disk() {
 """
 
 ALLOWED = f"""
+raid_controller
 {PARTITION}; mke2fs ${{ATA_SD}}1 8192; sync
 keep dry_run sgsmr cachemap $ATA_SG --dry-run --json
 uevent sh -c 'echo $ACTION $DEVNAME $SYNTH_UUID $(flock -ns /dev/$DEVNAME echo free)' >/out/uevents &
@@ -247,6 +250,7 @@ write="sgsmr cachemap $ATA_SD --destroy ATA0001 --overwrite --chunk 1M --total 4
 elsewhere 'losetup /dev/loop0 /dev/its' $SCSI_SD
 for n in 1 2 3; do truncate -s 1M /tmp/image$n; losetup /dev/loop$n /tmp/image$n; done
 rm /tmp/image2; losetup /dev/loop4 $SCSI_SD; losetup /dev/loop5 /dev/loop1
+backstore fileio_0/unrelated fd_dev_name=/tmp/export,fd_dev_size=1048576; cat $store/enable >/out/exported
 keep unrelated_loops $write
 rm /dev/loop3
 keep unrelated_loop_without_a_node $write
@@ -334,7 +338,9 @@ def test_every_writing_command_is_refused_and_the_disk_unchanged(guest, hazard):
             errors = guest.result(f"{hazard}-{writer}", 4).stderr
             assert re.search(HAZARDS[hazard][2], errors), f"{writer}: {errors}"
             assert errors.count("\n") == 1
-    assert [cdb.hex() for cdb in commands_sent(guest, hazard) if not harmless(cdb)] == []
+    sent = commands_sent(guest, hazard)
+    assert sent or hazard in REFUSED_UNASKED, "the witness is blind"
+    assert [cdb.hex() for cdb in sent if not harmless(cdb)] == []
     assert guest.text(f"{hazard}.before") == guest.text(f"{hazard}.after") != ""
 
 
@@ -372,6 +378,7 @@ def test_udev_is_told_of_a_wipe_once_the_lock_is_gone(guest):
 
 @pytest.mark.parametrize("run", ["unrelated_loops", "unrelated_loop_without_a_node"])
 def test_unrelated_loop_devices_and_exports_refuse_nothing(guest, run):
+    assert guest.text("exported") == "1\n"
     guest.result(run, (0, 3))
 
 
