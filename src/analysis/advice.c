@@ -27,6 +27,7 @@ struct facts {
 	struct node result;
 	double chunk_bytes, cache_bytes, least_cache_bytes, rate_before, rate_after;
 	bool shingled, may_be_shingled;
+	bool idles_briefly; /* its pauses were not meant to let the drive clean */
 };
 
 static double own_figure(struct node result, const char *name)
@@ -187,15 +188,19 @@ static void advise_rebuild(const struct facts *facts)
 	node_set_real(row, "high_seconds", high);
 }
 
-/* The bands that the run's random writes touched since it last left the drive alone. */
-static double bands_dirtied(const struct evidence *evidence)
+/* The bands that the run's writes touched since it last rested, as far as they cost idle time. */
+static double bands_dirtied(const struct facts *facts)
 {
+	const struct evidence *evidence = facts->evidence;
 	const struct trace *trace = evidence->trace;
 	const struct sample *later = NULL;
 	double bands = 0;
 
-	for (size_t i = trace->n_samples; i-- && trace->samples[i].op != OP_IDLE;) {
+	for (size_t i = trace->n_samples;
+	     i-- && bands * SLOW_BAND_SECONDS < LONGEST_RECOVERY_SECONDS;) {
 		const struct sample *sample = trace_at(trace, i);
+		if (sample->op == OP_IDLE && !facts->idles_briefly)
+			break;
 		if (!sample_is_write(sample))
 			continue;
 		bands += (double)sample->n_blocks * trace->block_bytes / TYPICAL_BAND_BYTES;
@@ -228,8 +233,8 @@ static void advise_idle_now(const struct facts *facts)
 		seconds = 0;
 	else if (facts->rate_after > 0 || node_has(clean, NULL))
 		seconds = full_recovery_seconds(facts, &assumes);
-	else if (bands_dirtied(facts->evidence) > 0)
-		seconds = fmin(bands_dirtied(facts->evidence) * SLOW_BAND_SECONDS + LONGEST_DELAY_SECONDS,
+	else if (bands_dirtied(facts) > 0)
+		seconds = fmin(bands_dirtied(facts) * SLOW_BAND_SECONDS + LONGEST_DELAY_SECONDS,
 		               LONGEST_RECOVERY_SECONDS);
 	node_set_real(facts->result, "idle_seconds", seconds);
 	if (seconds > 0)
@@ -265,10 +270,14 @@ void advice_add(const struct evidence *evidence, struct node result)
 		advise_timeouts(&facts);
 }
 
-void advice_add_on_long_stall(const struct evidence *evidence, struct node result)
+void advice_add_for_jobs(const struct evidence *evidence, struct node result)
 {
 	struct facts facts = gather(evidence, result);
 
+	facts.idles_briefly = true;
+	if (node_has(evidence->observations, "capacity_bytes") &&
+	    !node_bool(evidence->observations, "raid_volume", false))
+		advise_idle_now(&facts);
 	if (node_real(finding_get(result, "worst_stall_seconds"), "value", 0) > RAID_TIMEOUT_SECONDS)
 		advise_timeouts(&facts);
 }

@@ -18,7 +18,7 @@ static const struct analysis {
     {"iops", iops_analyze},
     {"surface", surface_analyze},
     {"location", location_analyze},
-    {"run", jobs_analyze, advice_add_on_long_stall},
+    {"run", jobs_analyze, advice_add_for_jobs},
 };
 
 static void qualify(const struct analysis *analysis, const struct record *record, struct node out)

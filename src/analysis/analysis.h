@@ -17,8 +17,8 @@ analysis_fn cachemap_analyze, sweep_analyze, zones_analyze, iops_analyze, surfac
  * figures beside them.
  */
 void advice_add(const struct evidence *evidence, struct node result);
-/* Only that on timeouts, and only if a stall passed one. */
-void advice_add_on_long_stall(const struct evidence *evidence, struct node result);
+/* Only the rest that is due now, and that on timeouts if a stall passed one. */
+void advice_add_for_jobs(const struct evidence *evidence, struct node result);
 
 /* Runs the analysis that the record's "kind" names, then adds advice. */
 MUST_CHECK int analysis_run(const struct record *record, struct node result, struct error *err);

@@ -158,10 +158,9 @@ static void sum_up_whole_drive(struct node result)
 		text_format(range, sizeof range, " (%s to %s)",
 		            duration_text(node_real(finding, "low", 0)).s,
 		            duration_text(node_real(finding, "high", 0)).s);
-	node_set_format(result, "summary", "%s The whole drive would take %s %s%s.",
-	                node_text(result, "summary", ""),
+	node_set_format(result, "summary", "The whole drive would take %s %s%s. %s",
 	                finding_state(finding) == FINDING_AT_LEAST ? "at least" : "about",
-	                duration_text(value).s, range);
+	                duration_text(value).s, range, node_text(result, "summary", ""));
 }
 
 int jobs_analyze(const struct evidence *evidence, struct node result, struct error *err)

@@ -73,8 +73,8 @@ static int check_operands(const struct invocation *invocation, struct error *err
 		                 command->operands ? command->operands : "");
 	/* A run that is resumed knows its drive. */
 	if (invocation->n_operands < command->min_operands && !invocation->resume)
-		return error_set(err, ERROR_USAGE, "too little given; usage: sgsmr %s %s", command->name,
-		                 command->operands);
+		return error_set(err, ERROR_USAGE, "an argument is missing; usage: sgsmr %s %s",
+		                 command->name, command->operands);
 	return 0;
 }
 

@@ -7,7 +7,9 @@
 #include "base/units.h"
 #include "qualify/fleet.h"
 #include "qualify/store/plan.h"
+#include "record/run_folder.h"
 #include "result/concern_json.h"
+#include "result/finding.h"
 #include "result/json.h"
 
 enum {
@@ -107,6 +109,12 @@ int report_read_fleet(const char *const *folders, size_t n_folders, const struct
 {
 	if (fleet_judge(folders, n_folders, true, result, err))
 		return -1;
+	for (size_t i = 0; i < n_folders; i++)
+		if (run_folder_exists(folders[i]))
+			result_note(result,
+			            "%s also holds a single run, which is left out here. To report on that, "
+			            "name its run.json.",
+			            folders[i]);
 	size_t count = node_count(node_get(result, "drives"));
 	bool few_passed = node_uint(result, "counts.pass", 0) <= MOST_PASSES_WITH_SHEETS;
 	node_set_text(result, "input", folders[0]);

@@ -26,8 +26,7 @@ struct advice advise(const struct findings *found, struct drive_age age)
 	      .text = "Watch it: read all of it with 'sgsmr surface' while it can still be returned."}},
 	    {verdict != VERDICT_PASS,
 	     {ADVICE_UNDECIDED,
-	      .text =
-	          "Too little is known to keep or return it: settle what is open, and look again."}},
+	      .text = "Undecided: too little is known. Mend what the reason names, and look again."}},
 	    {found->to_watch[CAUSE_MEDIA] || found->to_watch[CAUSE_DRIVE],
 	     {ADVICE_WATCH, .text = "Watch it: read all of it with 'sgsmr surface', and return it if "
 	                            "its records get worse."}},

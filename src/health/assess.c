@@ -10,7 +10,7 @@ static const struct {
                       "The drive is failing: copy its data off and replace it."}},
     [CAUSE_MEDIA] =
         {"Media",
-         {"Its media has a few marks, so see that the counts do not grow.",
+         {"It has recorded slight trouble with its media, so see that the counts do not grow.",
           "Its records leave doubt about its media; 'sgsmr surface' finds out by reading.",
           "The media is damaged: do not trust this drive with data."}},
     [CAUSE_HEAT] =

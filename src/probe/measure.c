@@ -179,7 +179,7 @@ static int run_probe(struct session *session, const struct probe_plan *plan, str
 	monitor_start(&session->monitor, session->drive, session_observations(session));
 	if (!rc)
 		rc = measurement->probe->run(session, measurement->settings, err);
-	if (!rc) /* no sample may have come after a failed checkpoint to end the run */
+	if (!rc) /* a checkpoint may have failed after the last sample */
 		rc = session_check_saved(session, err);
 	/* Whoever unplugs the drive next must not catch it in the middle of a write. */
 	if (plan->keeps_data && session->began_writing &&

@@ -19,7 +19,7 @@ struct session {
 	bool began_writing;
 	struct monitor monitor;
 	uint64_t saved_wall_ns;
-	struct error unsaved; /* why a checkpoint failed; it ends the run at the next sample */
+	struct error unsaved; /* why a checkpoint or a sample was not saved; it ends the run */
 
 	unsigned phase;
 	uint32_t n_chunks[TRACE_MOST_PHASES];

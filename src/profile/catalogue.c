@@ -46,7 +46,7 @@ const struct figure_type figure_types[] = {
     [FIGURE_MEAN_RATE] = {SECTION_ZONES, "mean_rate", UNIT_RATE},
     [FIGURE_FULL_READ_TIME] = {SECTION_ZONES, "full_read_seconds", UNIT_SECONDS, FIGURE_NOT_LEARNT},
     [FIGURE_IOPS_AT_DEPTH] = {SECTION_IOPS, "iops_depth", UNIT_NONE, FIGURE_NUMBERED},
-    [FIGURE_RPM] = {SECTION_IOPS, "rpm", UNIT_NONE},
+    [FIGURE_RPM] = {SECTION_IOPS, "rpm", UNIT_NONE, .counted = "rpm"},
     [FIGURE_SEEK_MEAN] = {SECTION_IOPS, "seek_mean_seconds", UNIT_SECONDS, FIGURE_NOT_LEARNT},
     [FIGURE_SEEK_FULL] = {SECTION_IOPS, "seek_full_seconds", UNIT_SECONDS, FIGURE_NOT_LEARNT},
 };

@@ -56,6 +56,11 @@ static bool applies(struct node result, const char *name)
 {
 	enum recording recording = finding_recording(finding_get(result, "recording"));
 
+	/* Sequential writes may skip the cache, so how many there were is no bound on it. */
+	if (find_known(name).flags & OF_A_CACHE &&
+	    node_text_is(result, "settings.pattern", "sequential") &&
+	    finding_state(finding_get(result, name)) == FINDING_AT_LEAST)
+		return false;
 	return !(find_known(name).flags & OF_A_CACHE) ||
 	       finding_state(finding_get(result, name)) >= FINDING_LIKELY ||
 	       (recording != RECORDING_NO_SMR_SIGNS && recording != RECORDING_NOT_ROTATING);

@@ -163,14 +163,15 @@ bool view_warns_of_stalls(struct node result)
 	return node_bool(view_advice_on(result, "timeouts"), "trips_raid_timeout", false);
 }
 
-/* The one repeats a figure of the answer; the other warns if an SMR drive may trip a timeout. */
+/* The one repeats a figure of the answer. The other matters for SMR, or if the user asked. */
 static bool is_minor_advice(struct node result, struct node row)
 {
-	bool may_trip = finding_recording(finding_get(result, "recording")) == RECORDING_DM_SMR &&
-	                finding_state(finding_get(result, "worst_stall_seconds")) == FINDING_AT_LEAST;
+	bool stalls_matter = finding_recording(finding_get(result, "recording")) == RECORDING_DM_SMR ||
+	                     node_real(result, "settings.max_stall_seconds", 0) > 0 ||
+	                     view_warns_of_stalls(result);
 
 	return node_text_is(row, "topic", "sustained-rate") ||
-	       (node_text_is(row, "topic", "timeouts") && !view_warns_of_stalls(result) && !may_trip);
+	       (node_text_is(row, "topic", "timeouts") && !stalls_matter);
 }
 
 static void show_advice(struct page *page, struct node result)
@@ -194,7 +195,7 @@ static void show_advice(struct page *page, struct node result)
 		headed = true;
 		text_format(text, sizeof text, "%s%s", node_text(row.value, "text", ""),
 		            same_rest && row.value.json == now.json
-		                ? " Allow as long after any burst that fills its cache."
+		                ? " Allow as long whenever writes of this size fill its cache."
 		                : "");
 		if (node_text(row.value, "assumes", "")[0])
 			text_format(note, sizeof note, "Assumes: %s", node_text(row.value, "assumes", ""));
@@ -202,8 +203,7 @@ static void show_advice(struct page *page, struct node result)
 	}
 }
 
-/* Nobody should run a long test again for its details, so this names the command that reads them.
- */
+/* Nobody should run a long test again for its details, so this names the command that has them. */
 static void show_ending(struct page *page, struct node result)
 {
 	bool saved = node_has(result, "run");
@@ -225,10 +225,10 @@ static void show_plan(struct page *page, struct node plan)
 	    {"Keeps the data", "keeps_data"},
 	    {"From", "offset_bytes"},
 	    {"Over a range of", "span_bytes"},
-	    {"Would move at most", "most_bytes"},
+	    {"Would transfer at most", "most_bytes"},
 	    {"Expected time", "expected_seconds"},
-	    {"In use", "in_use"},
-	    {"Signatures", "signatures"},
+	    {"Users", "in_use"},
+	    {"Signs of data", "signatures"},
 	    {0},
 	};
 

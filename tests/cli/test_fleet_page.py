@@ -52,3 +52,11 @@ def test_the_normal_range_agrees_with_the_verdicts_when_most_units_are_slow(sgsm
     for unit in mean["units"]:
         accepted = by_serial(result)[unit["serial_number"]]["verdict"] == "pass"
         assert accepted == (unit["value"] >= mean["low"]) == unit["serial_number"].startswith("FAST") != unit["outlier"]
+
+
+def test_a_run_in_the_batchs_own_folder_is_not_left_out_in_silence(sgsmr):
+    sgsmr.run("surface", "sim:cmr,capacity=1G,bad=123456", "--out", "both", code=1)
+    sgsmr.run("qualify", "sim:cmr", "--out", "both")
+    for name, said in ("both", "also holds a single run"), ("both/run.json", "123456"):
+        sgsmr.run("report", name, "--out", "page.html")
+        assert said in (sgsmr.folder / "page.html").read_text()

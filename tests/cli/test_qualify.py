@@ -32,6 +32,12 @@ def test_the_quick_plan_only_reads_and_takes_under_ten_minutes(sgsmr):
         assert not any(stage.get("bytes_written") for stage in row["stages"])
 
 
+def test_consent_that_the_plan_does_not_use_is_pointed_out(sgsmr):
+    consent = ("sim:cmr", "--destroy", "SIM0001")
+    assert "only reads" in qualify(sgsmr, *consent, plan="quick", code=0)["notes"][0]
+    assert "notes" not in qualify(sgsmr, *consent, "--dry-run", plan="standard", out="other", code=0)
+
+
 def test_one_fill_gives_the_recording_the_cache_and_the_idle_time(sgsmr):
     result = qualify(sgsmr, "sim:ST8000AS0002", plan="standard", code=0)
     row, = result["drives"]

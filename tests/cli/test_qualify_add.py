@@ -10,6 +10,8 @@ from support import schemas
 from support.program import ROOT
 from support.shelf import BRIEF, VERDICT_CODES, by_serial, dossier, drive, rulings, wait_until
 
+pytestmark = pytest.mark.lengthy
+
 PLAN = ("--plan", "plan.ini")
 ADD = ("qualify", "--add", "shelf")
 
@@ -102,11 +104,11 @@ def test_a_new_model_gets_its_profile_and_an_old_one_keeps_what_it_had(sgsmr):
 
 @pytest.mark.parametrize("first, second, ruling, note", [
     ("crc-growth=50", "seed=1", ("pass",), "was inconclusive: CRC errors grew"),
-    ("pending=3", "seed=1", ("fail", "media"), "That test passed"),
-    ("speed=0.7", "seed=1", ("fail", "slow"), "That test passed"),
-    ("seed=1", "pending=3", ("fail", "media"), "That test passed"),
+    ("pending=3", "seed=1", ("fail", "media"), "where it passed"),
+    ("speed=0.7", "seed=1", ("fail", "slow"), "where it passed"),
+    ("seed=1", "pending=3", ("fail", "media"), "where it passed"),
     ("crc-growth=50", "reallocated=4", ("fail", "media"), "was inconclusive"),
-    ("seed=1", "crc-growth=50", ("inconclusive", "link"), "That test passed"),
+    ("seed=1", "crc-growth=50", ("inconclusive", "link"), "where it passed"),
 ])
 def test_a_retest_keeps_the_earlier_record_and_clears_no_failure(sgsmr, first, second, ruling, note):
     sgsmr.run("qualify", *map(drive, "ABC"), drive("R", first), *PLAN, "--out", "shelf", code=VERDICT_CODES)

@@ -10,6 +10,8 @@ import pytest
 from support import schemas
 from support.program import GIB, KIB, MIB, ROOT
 
+pytestmark = pytest.mark.lengthy
+
 CAPACITY = 64 * MIB
 SMALL = f"sim:cmr,capacity={CAPACITY}"
 RAPTOR = "sim:WD6000HLHX"

@@ -116,6 +116,8 @@ def test_a_check_names_the_link_counters_that_differ(sgsmr):
     text = words(sgsmr.run("profile", "check", "sim:WD6000HLHX", "--profile", "other.ini", code=1).stdout)
     assert re.findall(r'The drive (\w+) the link counter "[^"]+" \((\w+)\)', text) == [
         ("adds", "0x000b"), ("lacks", "0x0009")]
+    checks = sgsmr.json("profile", "check", "sim:WD6000HLHX", "--profile", "other.ini", code=1)["runs"][0]["checks"]
+    assert [(row["added"], row["removed"]) for row in checks if "added" in row] == [(["0x000b"], ["0x0009"])]
 
 
 def test_a_recovery_names_the_writes_of_its_burst(sgsmr):
@@ -166,3 +168,22 @@ def test_every_command_takes_details(sgsmr):
 def test_the_verdict_is_coloured_on_a_terminal(sgsmr, arguments, verdict):
     assert verdict in on_terminal(sgsmr, arguments.split(), 80)
     assert "\033" not in on_terminal(sgsmr, arguments.split(), 80, NO_COLOR="1")
+
+
+def test_sequential_writes_give_no_cache_size(sgsmr):
+    fill = ("cachemap", SMR, "--chunk", "32M", "--total", "2G", "--details")
+    assert "Cache size at least 2 GiB" in words(sgsmr.run(*fill).stdout)
+    assert "Cache size" not in sgsmr.run(*fill, "--pattern", "sequential").stdout
+
+
+def test_a_question_about_stalls_is_answered_without_details(sgsmr):
+    fill = ("cachemap", "sim:cmr,capacity=8G", "--chunk", "32M")
+    assert "7 s timeout" in words(sgsmr.run(*fill, "--max-stall", "7s").stdout)
+    assert "7 s timeout" not in words(sgsmr.run(*fill).stdout)
+
+
+@pytest.mark.parametrize("job, rests", [("rw=randwrite", True), ("rw=randread", False),
+                                        ("rw=randwrite\nthinktime=2s\nthinktime_blocks=100", True)])
+def test_a_job_that_wrote_says_how_long_to_rest(sgsmr, job, rests):
+    (sgsmr.folder / "job.fio").write_text(f"[job]\n{job}\nbs=64k\nnumber_ios=500\n")
+    assert ("powered and idle for 3 h 13 min" in words(sgsmr.run("run", "job.fio", SMR).stdout)) == rests

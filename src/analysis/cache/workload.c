@@ -89,7 +89,7 @@ const char *workload_shortfall(const struct evidence *evidence, struct node fill
 	if (bypass)
 		return bypass;
 	if (cliff->bytes < NEARLY * THOROUGH_BYTES && cliff->at < NEARLY * THOROUGH_CHUNKS)
-		return "a cache can take more than that; 128 GiB or a million writes would tell";
+		return "a cache can hold more; 128 GiB or a million writes would tell";
 	if (!node_has(evidence->settings, "span_bytes"))
 		return "the log does not say how the writes were spread; `sgsmr cachemap` would tell";
 	if (node_real(evidence->settings, "span_bytes", 0) < fmin(WIDE_SPAN_BYTES, NEARLY * capacity))

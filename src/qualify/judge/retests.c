@@ -89,9 +89,7 @@ static void add_note(struct drive_row *standing, struct drive_row *other)
 		return;
 	concerns_sort(found);
 	concerns_add_once(&standing->judgement.concerns, VERDICT_PASS, CAUSE_RETESTED,
-	                  "It was also tested in %s; a failure stands, and otherwise the later test. "
-	                  "That test %s%s",
-	                  other->folder,
+	                  "It was also tested in %s, where it %s%s", other->folder,
 	                  verdict == VERDICT_PASS   ? "passed."
 	                  : verdict == VERDICT_FAIL ? "failed: "
 	                                            : "was inconclusive: ",

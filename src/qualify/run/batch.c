@@ -249,6 +249,11 @@ static int supervise(struct supervisor *supervisor, struct targets *targets, boo
 	    find_targets(supervisor, targets, err) ||
 	    supervisor_spare_drives_under_test(supervisor, targets->items, targets->count, err))
 		return -1;
+	if (!plan_writes(&supervisor->batch.plan) && (request->consent_list || request->consent.serial))
+		result_note(supervisor->result,
+		            "The plan %s only reads, so your consent to erase is not used. The plans "
+		            "standard and burn-in (--plan) also test by writing.",
+		            supervisor->batch.plan.name);
 	supervisor->config.seed = supervisor->batch.seed;
 	if (spawn_all(supervisor, targets, err) ||
 	    (targets->count && supervisor_admit(supervisor, err)))

@@ -93,7 +93,7 @@ int supervisor_find_entry(struct supervisor *supervisor, struct job *job, struct
 		return -1;
 	if (finished && adding) {
 		result_note(supervisor->result,
-		            "%s is a retest. Its earlier record is kept, and a failure in it stands.",
+		            "%s is a retest. Its earlier record is kept, and no retest clears a failure.",
 		            identity->serial);
 		return 0;
 	}

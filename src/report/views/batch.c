@@ -255,6 +255,13 @@ void batch_view(struct page *page, struct node result)
 	batch_list_view(page, result);
 }
 
+/* It would crowd the table off the screen, and the serial tells such drives apart. */
+static void drop_simulated_path(struct node row)
+{
+	if (drive_name_kind(node_text(row, "drive", "")) == NAME_SIM && node_has(row, "serial_number"))
+		node_remove(row, "drive");
+}
+
 void batch_plan_view(struct page *page, struct node result)
 {
 	static const struct field columns[] = {
@@ -270,7 +277,7 @@ void batch_plan_view(struct page *page, struct node result)
 	};
 	char stages[1024] = "";
 
-	page_table(page, node_get(result, "drives"), columns);
+	page_derived_table(page, node_get(result, "drives"), columns, drop_simulated_path);
 	node_each (drive, node_get(result, "drives")) {
 		if (node_has(drive.value, "refusal"))
 			page_badge(page, TONE_BAD, "Would be refused", node_text(drive.value, "refusal", ""));

@@ -60,7 +60,8 @@ void iops_view(struct page *page, struct node result)
 	struct node workload = node_get(result, "workload"), rows = node_get(result, "iops");
 
 	page_facts(page, workload, workload_facts);
-	if (node_has(workload, NULL))
+	if (node_has(workload, NULL) &&
+	    (!node_text_is(workload, "pattern", "random reads") || page_wants_details(page)))
 		page_fact(page, "Write cache", "%s",
 		          !node_has(workload, "write_cache")          ? "unknown"
 		          : node_bool(workload, "write_cache", false) ? "on"

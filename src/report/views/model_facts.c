@@ -30,8 +30,10 @@ void model_facts_show(struct page *page, struct node result)
 	node_each (fact, node_get(facts, "facts")) {
 		uint64_t n_known = node_uint(fact.value, "units", 0);
 		char count[64] = "";
+		if (node_text_is(fact.value, "name", "phy_counters") && !page_wants_details(page))
+			continue;
 		if (n_known != n_units)
-			text_format(count, sizeof count, "; known for %s", count_text(n_known).s);
+			text_format(count, sizeof count, "; %s report it", count_text(n_known).s);
 		page_fact(page, node_text(fact.value, "label", ""), "%s%s",
 		          node_text(fact.value, "text", ""), count);
 	}

@@ -88,12 +88,17 @@ static void show_phy_counters(struct page *page, const char *label, const char *
 
 void profile_show_view(struct page *page, struct node result)
 {
-	static const struct field facts[] = {{"Model", "model"},       {"Family", "listed_family"},
-	                                     {"Firmware", "firmware"}, {"About", "description"},
-	                                     {"File", "path"},         {0}};
+	static const struct field facts[] = {{"Model", "model"},
+	                                     {"Family", "listed_family"},
+	                                     {"Firmware", "firmware"},
+	                                     {"About", "description"},
+	                                     {0}};
 	struct node previous = {0};
 
 	page_facts(page, result, facts);
+	if (node_has(result, "path") &&
+	    (!node_text_is(result, "place", "shipped") || page_wants_details(page)))
+		page_fact(page, "File", "%s", node_text(result, "path", ""));
 	if (node_has(result, "listed_recording"))
 		listing_facts(page, result,
 		              !node_has(result, "listed_references") || page_wants_details(page));

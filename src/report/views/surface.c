@@ -5,7 +5,7 @@
 #define MOST_LISTED 40
 
 static const struct field coverage_facts[] = {
-    {"Full pass", "full_pass"},
+    {"Whole surface", "full_pass"},
     {"Capacity verified", "capacity_verified"},
     {"Written", "written_bytes", FIELD_CAPACITY},
     {"Read", "read_bytes", FIELD_CAPACITY},
