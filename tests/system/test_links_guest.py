@@ -41,7 +41,7 @@ kill $readers
 
 # The fill has the processor to itself at first, and then a tenth of it.
 STARVATION = r"""
-sgsmr cachemap $SCSI_SG --destroy SCSI0001 --total 100G --time 30 --out run --json >/out/starved.out &
+sgsmr cachemap $SCSI_SG --destroy SCSI0001 --total 100G --time 15 --out run --json >/out/starved.out &
 fill=$!
 until grep -qs fill run/trace.csv || ! kill -0 $fill; do usleep 200000; done; sleep 5
 for n in 1 2 3 4 5 6 7 8 9; do while :; do :; done & hogs="$hogs $!"; done
@@ -51,17 +51,13 @@ kill $hogs
 
 
 @pytest.fixture(scope="module")
-def faulty_link(tmp_path_factory):
-    return run_guest(tmp_path_factory.mktemp("link"), LINK_ERRORS, programs=["sg_start"])
+def guest(tmp_path_factory):
+    return run_guest(tmp_path_factory.mktemp("links"), LINK_ERRORS + DISTURBANCE, "--latency", 5000,
+                     programs=["sg_start", "smartctl"])
 
 
-@pytest.fixture(scope="module")
-def disturbed(tmp_path_factory):
-    return run_guest(tmp_path_factory.mktemp("busy"), DISTURBANCE, "--latency", 5000, programs=["smartctl"])
-
-
-def test_runs_finish_with_a_link_error_in_every_100_commands(faulty_link):
-    fill, scan = faulty_link.json("cachemap", (0, 3)), faulty_link.json("surface")
+def test_runs_finish_with_a_link_error_in_every_100_commands(guest):
+    fill, scan = guest.json("cachemap", (0, 3)), guest.json("surface")
     for result in (fill, scan):
         assert result["state"] == "complete" and result["link_errors"] >= 2 and result["foreign_commands"] == 0
         assert any("Link errors" in note for note in result["notes"])
@@ -69,29 +65,29 @@ def test_runs_finish_with_a_link_error_in_every_100_commands(faulty_link):
     assert scan["coverage"]["full_pass"] and scan["bad_blocks"] == scan["defects"] == []
 
 
-def test_a_stopped_drive_is_named_by_identify_and_started_by_a_test(faulty_link):
-    assert faulty_link.json("stopped")["drive_state"] == "stopped"
-    assert faulty_link.json("started")["verdict"] == "pass"
+def test_a_stopped_drive_is_named_by_identify_and_started_by_a_test(guest):
+    assert guest.json("stopped")["drive_state"] == "stopped"
+    assert guest.json("started")["verdict"] == "pass"
 
 
 @pytest.mark.parametrize("name", ["ata", "scsi", "usb", "fill"])
-def test_a_quiet_disk_has_no_foreign_commands(disturbed, name):
-    result = disturbed.json(f"quiet-{name}", (0, 3))
+def test_a_quiet_disk_has_no_foreign_commands(guest, name):
+    result = guest.json(f"quiet-{name}", (0, 3))
     assert result["foreign_commands"] == 0 and result.get("disturbed_by") != "other-programs"
-    assert "in use" not in disturbed.text(f"quiet-{name}.err")
+    assert "in use" not in guest.text(f"quiet-{name}.err")
 
 
-def test_pass_through_of_others_is_counted(disturbed):
-    assert disturbed.json("smartctl", (0, 3))["foreign_commands"] > 0
+def test_pass_through_of_others_is_counted(guest):
+    assert guest.json("smartctl", (0, 3))["foreign_commands"] > 0
 
 
-def test_figures_under_other_readers_are_marked_and_the_run_says_so_first(disturbed):
-    result = disturbed.json("dd")
+def test_figures_under_other_readers_are_marked_and_the_run_says_so_first(guest):
+    result = guest.json("dd")
     schemas.check_result(result)
     assert result["foreign_commands"] > 20 and result["disturbed_by"] == "other-programs"
     assert result["findings"]["iops_depth1"]["state"] != "measured"
     assert all(row["disqualified"] for row in [*result["iops"], result["findings"]["iops_depth1"]])
-    assert disturbed.text("dd.err").startswith("This disk is in use")
+    assert guest.text("dd.err").startswith("This disk is in use")
 
 
 @pytest.mark.timed
