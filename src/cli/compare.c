@@ -104,8 +104,7 @@ static void compare_health(const struct invocation *invocation, const struct com
 		sides[i].is_live = names_a_drive(name) && !path_is_folder(name) &&
 		                   drive_name_kind(name) != NAME_DUMP && drive_name_kind(name) != NAME_SIM;
 	}
-	/* A simulated drive can have any age. Named after a stored reading, it plays a drive of today.
-	 */
+	/* A simulated drive has any age that its name gives. After a stored reading, it is today's. */
 	sides[1].is_live |= drive_name_kind(invocation->operands[1]) == NAME_SIM &&
 	                    drive_name_kind(invocation->operands[0]) != NAME_SIM;
 	history_to_json(sides[0], sides[1], result, lead, sizeof lead);

@@ -20,7 +20,7 @@ static enum check_outcome judge_word(const struct figure *measured, const struct
 		                                             recording_named(measured->value.word));
 		agrees = fit == FIT_AGREES;
 		/* Signs of SMR are evidence even when few; their absence is not. */
-		sure |= fit == FIT_UNEXPECTED_SMR;
+		sure |= fit == FIT_UNEXPECTED_SMR && !measured->in_doubt;
 	}
 	return agrees ? CHECK_MATCHES : sure ? CHECK_DIFFERS : CHECK_PERHAPS_DIFFERS;
 }

@@ -94,7 +94,7 @@ bool figure_same_name(const struct figure *a, const struct figure *b)
 bool figure_is_comparable(const struct figure *figure)
 {
 	return figure->state >= FINDING_LIKELY && value_is_known(figure->value) &&
-	       !figure->disqualified;
+	       !figure->disqualified && !figure->in_doubt;
 }
 
 void figure_text(char *out, size_t size, const struct figure *figure)

@@ -29,6 +29,7 @@ struct figure {
 	enum finding_state state;
 	const char *why;
 	const char *disqualified; /* why it is not the drive's own */
+	bool in_doubt;            /* as finding_smr_is_in_doubt() */
 	bool maybe_dirty;         /* it needs an empty cache, and the run may not have had one */
 };
 

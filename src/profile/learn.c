@@ -107,6 +107,10 @@ int profile_learn(const struct unit_runs *runs, struct profile *profile, struct 
 			result_note(report, "Left out, since it did not finish: %s.", input_of(run));
 			continue;
 		}
+		for (size_t i = 0; i < run->n_figures; i++)
+			if (run->figures[i].in_doubt)
+				result_note(report, "Left out, since it is only probable: SMR in %s.",
+				            input_of(run));
 		first = first ? first : run;
 		if (check_unit(run, first, err))
 			return -1;

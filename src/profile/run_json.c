@@ -82,6 +82,8 @@ static int add_finding(struct unit_run *run, struct node result, struct figure f
 	figure.disqualified = node_text(finding, "disqualified", NULL);
 	figure.maybe_dirty =
 	    figure_has_flag(&figure, FIGURE_NEEDS_CLEAN) && !node_bool(result, "clean_start", false);
+	figure.in_doubt =
+	    finding_smr_is_in_doubt(finding, node_bool(result, "observations.keeps_data", false));
 	return add(run, &figure, err);
 }
 

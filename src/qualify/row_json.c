@@ -62,8 +62,11 @@ static void add_judgement(const struct judgement *judgement, struct node out)
 {
 	if (judgement->identity_concerns)
 		node_array(out, "concerns");
-	if (judgement->recording != RECORDING_UNKNOWN)
+	if (judgement->recording != RECORDING_UNKNOWN) {
 		node_set_text(out, "recording", recording_names[judgement->recording]);
+		node_set_text(out, "recording_state",
+		              judgement->recording_is_measured ? "measured" : "likely");
+	}
 	if (judgement->concerns.count > (judgement->next_stage ? 1 : 0))
 		node_array(out, "concerns");
 	if (judgement->next_stage) {

@@ -88,6 +88,12 @@ enum finding_state finding_state(struct node finding)
 	return FINDING_INCONCLUSIVE;
 }
 
+bool finding_smr_is_in_doubt(struct node finding, bool kept_data)
+{
+	return kept_data && finding_recording(finding) == RECORDING_DM_SMR &&
+	       finding_state(finding) != FINDING_MEASURED;
+}
+
 double finding_value(struct node result, const char *name)
 {
 	struct node finding = finding_get(result, name);

@@ -36,6 +36,11 @@ struct node finding_get(struct node result, const char *name);
 enum finding_state finding_state(struct node finding);
 /* The value of the finding "recording"; RECORDING_UNKNOWN where it has none. */
 enum recording finding_recording(struct node finding);
+/*
+ * Whether that finding is too weak to hold against a drive. With its data kept, nothing presses on
+ * the cache, and a conventional drive that empties one late is `likely` SMR too.
+ */
+bool finding_smr_is_in_doubt(struct node finding, bool kept_data);
 /* The value of a measured or likely finding, else NAN. */
 double finding_value(struct node result, const char *name);
 

@@ -158,7 +158,9 @@ bool smartctl_is_empty(const struct smartctl_report *report)
 	struct identity identity;
 	struct error ignored;
 
-	return smartctl_identity(report, &identity, &ignored) && !is_nvme(tree_root(report->facts)) &&
+	/* `smartctl --scan` lists "devices", and asks none of them. */
+	return !node_has(tree_root(report->facts), "devices") &&
+	       smartctl_identity(report, &identity, &ignored) && !is_nvme(tree_root(report->facts)) &&
 	       !says_anything(report, &identity);
 }
 

@@ -4,6 +4,7 @@ import pytest
 from support.shelf import by_serial, rulings
 
 KEEP = ("--keep-data", "SIM0001")
+LATE = "cmr-media-cache,idle-delay=3000s"  # conventional, but "probably SMR" with its data kept
 
 
 @pytest.mark.parametrize("other", [("--overwrite",), ("--destroy", "SIM0001")])
@@ -71,7 +72,7 @@ def test_a_shelf_keeps_its_data_and_an_unfit_drive_costs_only_itself(sgsmr):
 
 @pytest.mark.parametrize("policy", [(), ("--reject-smr",)])
 def test_a_drive_that_is_only_probably_smr_does_not_fail_for_that(sgsmr, policy):
-    late, listed = "sim:cmr-media-cache,idle-delay=3000s", "model=WDC WD60EFRX-68L0BN1"
+    late, listed = f"sim:{LATE}", "model=WDC WD60EFRX-68L0BN1"
     result = sgsmr.json("qualify", f"{late},serial=LISTED,{listed}", f"{late},serial=ODD", f"{late},serial=ALONE,model=X1",
                         *(f"sim:cmr-media-cache,serial=P{n}" for n in range(3)), "sim:smr-desktop,serial=KNOWN,model=WD40EFAX",
                         f"sim:ST8000AS0002,serial=MEASURED,{listed}", *plan(sgsmr, "[detect]\nkeep_data = yes"), *policy,
@@ -83,6 +84,26 @@ def test_a_drive_that_is_only_probably_smr_does_not_fail_for_that(sgsmr, policy)
     rows = by_serial(result)
     assert "probably" in " ".join(concern["text"] for concern in rows["ALONE"]["concerns"])
     assert rows["LISTED"]["reasons"][0].startswith("Possibly SMR")
+    assert (rows["LISTED"]["recording_state"], rows["MEASURED"]["recording_state"]) == ("likely", "measured")
+    sgsmr.run("report", "batch/drives/LISTED", "--out", "sheet.html")
+    assert "drive-managed SMR (likely)" in (sgsmr.folder / "sheet.html").read_text()
+
+
+def test_units_that_are_only_probably_smr_have_no_vote(sgsmr):
+    kinds = {"SMR": "ST8000AS0002", "P0": "cmr-media-cache", "P1": "cmr-media-cache", "L0": LATE, "L1": LATE}
+    drives = [f"sim:{kind},serial={serial},model=X1,capacity=6TB" for serial, kind in kinds.items()]
+    result = sgsmr.json("qualify", *drives, *plan(sgsmr, "[detect]\nkeep_data = yes"), "--out", "batch", code=1)
+    assert (rulings(result)["SMR"], rulings(result)["L0"]) == (("fail", "smr"), ("inconclusive", "smr"))
+
+
+def test_probably_smr_neither_fails_a_profile_nor_teaches_one(sgsmr):
+    for name, kind in ("prompt", "cmr-media-cache"), ("late", LATE):
+        sgsmr.run("detect", f"sim:{kind}", *KEEP, "--out", name, code=(0, 3))
+        learnt = sgsmr.run("profile", "learn", name, "--out", f"{name}.ini")
+        assert ("only probable" in learnt.stdout) == (name == "late")
+    assert "no-smr-signs" in (sgsmr.folder / "prompt.ini").read_text()
+    assert "dm-smr" not in (sgsmr.folder / "late.ini").read_text()
+    assert "not sure" in sgsmr.json("profile", "check", "late", "--profile", "prompt.ini", code=3)["reasons"][0]
 
 
 def test_the_consent_chooses_the_plan_that_keeps_data(sgsmr):

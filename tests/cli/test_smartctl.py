@@ -264,7 +264,8 @@ def test_a_report_that_cannot_be_read_is_not_passed_over(sgsmr, spoil):
 
 @pytest.mark.parametrize("neighbour, code", [
     (NVME, 0), (BANNER + "Read Device Identity failed: Input/output error\n", 3), (None, 0),
-], ids=["nvme", "dead-drive", "disk-image"])
+    ('{"json_format_version": [1, 0], "smartctl": {"version": [7, 3]}, "devices": [{"name": "/dev/sda"}]}', 0),
+], ids=["nvme", "dead-drive", "disk-image", "list-of-devices"])
 def test_only_what_may_be_a_drives_report_keeps_a_folder_from_passing(sgsmr, neighbour, code):
     (sgsmr.folder / "reports").mkdir()
     (sgsmr.folder / "reports/sound.txt").write_text(ATA_X)

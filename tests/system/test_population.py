@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from support.program import Program, SHARED
 
+pytestmark = pytest.mark.lengthy
+
 VERDICTS = "pass", "inconclusive", "fail"
 NOT_FAILED, NOT_PASSED = {"pass", "inconclusive"}, {"inconclusive", "fail"}
 

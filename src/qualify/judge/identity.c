@@ -69,7 +69,7 @@ static void judge_smr(const struct policy *policy, const struct drive_facts *dri
 {
 	enum verdict worst = sure ? VERDICT_FAIL : VERDICT_INCONCLUSIVE;
 	const char *denier = conventional_witness(drive);
-	const char *remedy = sure ? "" : " The plan standard, which erases the drive, can tell.";
+	const char *remedy = sure ? "" : " " SMR_DOUBT_REMEDY;
 
 	if (denier)
 		concerns_add_once(
@@ -126,8 +126,9 @@ static void judge_fill(const struct policy *policy, const struct drive_facts *dr
 	char evidence[600];
 
 	judgement->recording = fill->recording;
-	/* Without pressure on its cache, a conventional drive that empties it late looks like SMR. */
-	judgement->smr_in_doubt = keeps_data && !measured && !claim.witness;
+	judgement->recording_is_measured = measured;
+	judgement->smr_in_doubt =
+	    !claim.witness && finding_smr_is_in_doubt(node_get(fill->stored, "recording"), keeps_data);
 	text_format(evidence, sizeof evidence, "its timings are %sthose of SMR (%s)",
 	            measured ? "" : "probably ", fill->recording_why);
 	if (fill->recording == RECORDING_UNKNOWN)

@@ -4,10 +4,13 @@
 #include "qualify/judge/coverage.h"
 
 /* Start from zero, and clean up `concerns`. */
+#define SMR_DOUBT_REMEDY "A new batch with the plan standard, which erases the drive, can tell."
+
 struct judgement {
 	struct concerns concerns;
 	bool identity_concerns;     /* some were raised before anything was measured */
 	enum recording recording;   /* as measured */
+	bool recording_is_measured; /* and not just likely */
 	bool smr_in_doubt;          /* if `recording` is SMR, that cannot fail it */
 	bool known_smr;             /* as model_is_known_smr() */
 	bool crawled;               /* a pass stopped at the floor on speed */
@@ -32,7 +35,7 @@ MUST_CHECK int judge_is_settled(const struct plan *plan, const struct drive_reco
 /* identity.c: what the policy and the published facts say to a drive's identity. */
 void judge_identity(const struct policy *policy, const struct drive_facts *drive,
                     struct concerns *out);
-/* Also sets `recording` and `smr_in_doubt`. */
+/* Also sets `recording`, and how sure that is. */
 void judge_recording(const struct plan *plan, const struct drive_record *record,
                      struct judgement *judgement);
 /* Whether the drive declares itself SMR, or its profile or the model list has it so. */

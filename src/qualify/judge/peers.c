@@ -171,17 +171,21 @@ static void note_uncompared_speed(struct drive_row *row)
 static void judge_unit_recording(const struct peer_model *model, struct drive_row *row)
 {
 	struct concerns *out = &row->judgement.concerns;
-	bool sure = !row->judgement.smr_in_doubt, outvoted = sure && model->n_plain > model->n_smr;
+	bool outvoted = model->n_plain > model->n_smr;
 
 	if (!model->n_plain || !recording_is_smr(row->judgement.recording) ||
 	    row->judgement.known_smr || concerns_have(out, CAUSE_SMR, VERDICT_INCONCLUSIVE))
 		return;
-	concerns_add(out, outvoted ? VERDICT_FAIL : VERDICT_INCONCLUSIVE, CAUSE_SMR,
-	             "%sSMR%s: its timings are those of SMR, while %zu of the %zu measured units of "
-	             "its model show no sign of it.",
-	             sure ? "" : "Possibly ",
-	             outvoted ? " under a conventional name" : ", unlike some of its peers",
-	             model->n_plain, model->n_plain + model->n_smr);
+	if (row->judgement.smr_in_doubt)
+		concerns_add(out, VERDICT_INCONCLUSIVE, CAUSE_SMR,
+		             "Possibly SMR, unlike %zu of the units of its model. " SMR_DOUBT_REMEDY,
+		             model->n_plain);
+	else
+		concerns_add(out, outvoted ? VERDICT_FAIL : VERDICT_INCONCLUSIVE, CAUSE_SMR,
+		             "SMR%s: its timings are those of SMR, while %zu of the %zu measured units of "
+		             "its model show no sign of it.",
+		             outvoted ? " under a conventional name" : ", unlike some of its peers",
+		             model->n_plain, model->n_plain + model->n_smr);
 }
 
 static int enter_speed(struct peers *peers, size_t model, size_t row, const struct speed *speed,
@@ -219,7 +223,7 @@ static int enter_rows(const struct drive_rows *rows, struct peers *peers, size_t
 			peers->models[peers->n_models++].first = row->entry;
 		struct peer_model *model = &peers->models[model_of[i]];
 		model->n_units++;
-		model->n_smr += recording_is_smr(row->judgement.recording);
+		model->n_smr += recording_is_smr(row->judgement.recording) && !row->judgement.smr_in_doubt;
 		model->n_plain += recording_is_conventional(row->judgement.recording);
 		for (size_t k = 0; !rc && k < row->n_speeds; k++)
 			rc = enter_speed(peers, model_of[i], i, &row->speeds[k], err);

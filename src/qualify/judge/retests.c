@@ -89,11 +89,13 @@ static void add_note(struct drive_row *standing, struct drive_row *other)
 		return;
 	concerns_sort(found);
 	concerns_add_once(&standing->judgement.concerns, VERDICT_PASS, CAUSE_RETESTED,
-	                  "It was also tested in %s, where it %s%s", other->folder,
+	                  "It was also tested in %s, where it %s%s%s", other->folder,
 	                  verdict == VERDICT_PASS   ? "passed."
 	                  : verdict == VERDICT_FAIL ? "failed: "
 	                                            : "was inconclusive: ",
-	                  has_reason ? found->items[0].text : "");
+	                  has_reason ? found->items[0].text : "",
+	                  row_verdict(standing) == VERDICT_FAIL ? " No other test clears a failure."
+	                                                        : " The later test counts.");
 }
 
 int judge_retests(struct drive_rows *rows, struct error *err)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/views/batch.h"
+#include "result/labels.h"
 
 static const struct field identity_facts[] = {
     {"Model", "model_name"},
@@ -253,11 +254,9 @@ static void show_evidence(struct page *page, struct node drive, struct node tabl
 	page_table(page, node_get(tables, "peers"), peer_columns);
 	page_table(page, node_get(tables, "stages"), stage_columns);
 	if (node_has(drive, "recording"))
-		page_fact(page, "Recording, as measured", "%s",
-		          node_text_is(drive, "recording", "dm-smr") ? "drive-managed SMR"
-		          : node_text_is(drive, "recording", "no-smr-signs")
-		              ? "no sign of SMR"
-		              : node_text(drive, "recording", ""));
+		page_fact(page, "Recording, by its timings", "%s (%s)",
+		          value_phrase("recording", node_text(drive, "recording", "")),
+		          node_text(drive, "recording_state", ""));
 	page_facts(page, drive, measured_facts);
 	node_each (run, node_get(drive, "evidence"))
 		page_plots_ahead(page, run.value);

@@ -33,7 +33,7 @@ void model_facts_show(struct page *page, struct node result)
 		if (node_text_is(fact.value, "name", "phy_counters") && !page_wants_details(page))
 			continue;
 		if (n_known != n_units)
-			text_format(count, sizeof count, "; %s report it", count_text(n_known).s);
+			text_format(count, sizeof count, "; known for %s of them", count_text(n_known).s);
 		page_fact(page, node_text(fact.value, "label", ""), "%s%s",
 		          node_text(fact.value, "text", ""), count);
 	}
