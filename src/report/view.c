@@ -236,7 +236,7 @@ static void show_plan(struct page *page, struct node plan)
 	    {"Over a range of", "span_bytes"},
 	    {"Would transfer at most", "most_bytes"},
 	    {"Expected time", "expected_seconds"},
-	    {"Users", "in_use"},
+	    {"Used by", "in_use"},
 	    {"Signs of data", "signatures"},
 	    {0},
 	};

@@ -20,6 +20,8 @@ BAD_LABELS = """[...document.querySelectorAll('svg[role=img]')].flatMap(chart =>
             || labels.some(other => other != label && overlap(label.box, other.box)))
         .map(label => chart.ariaLabel + ': ' + label.text);
 })"""
+SQUEEZED_SENTENCES = """[...document.querySelectorAll('td.long')]
+    .filter(cell => cell.offsetWidth < 120).map(cell => cell.textContent)"""
 PAPER = "getComputedStyle(document.querySelector('article')).backgroundColor"
 INK = "getComputedStyle(document.querySelector('svg text')).fill"
 
@@ -42,6 +44,7 @@ def check_page(browser, path, charts):
         assert browser.evaluate("document.scripts.length") == 0
         assert browser.evaluate("document.documentElement.scrollWidth") <= width
         assert browser.evaluate(BAD_LABELS) == []
+        assert browser.evaluate(SQUEEZED_SENTENCES) == []
 
 
 def brightness(colour):

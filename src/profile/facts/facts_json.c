@@ -134,9 +134,13 @@ static void word_unlikeness(struct comparison *compared)
 	            compared->model.name, only_smaller ? "resized or relabelled" : "relabelled");
 	for (const struct unlike_fact *item = unlike->items; item < unlike->items + unlike->count;
 	     item++)
-		text_append(out, size, " %s: %s, where %u of %u say %s.", fact_types[item->fact].label,
-		            fact_text(item->fact, item->own).s, item->n_usual, item->n_units,
-		            fact_text(item->fact, item->usual).s);
+		if (item->fact == FACT_PHY_COUNTERS)
+			text_append(out, size, " Phy counters: another set than %u of %u have.", item->n_usual,
+			            item->n_units);
+		else
+			text_append(out, size, " %s: %s, where %u of %u say %s.", fact_types[item->fact].label,
+			            fact_text(item->fact, item->own).s, item->n_usual, item->n_units,
+			            fact_text(item->fact, item->usual).s);
 }
 
 /* A bridge that passes no ATA commands gives the drive's name with sizes of its own. */

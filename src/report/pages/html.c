@@ -9,7 +9,7 @@
 /* A table cell of more characters than this is a sentence, which needs a wide column. */
 enum { LONG_CELL = 40 };
 /* Beside a sentence, a phone has room for no more columns than this. */
-enum { PHONE_COLUMNS = 3 };
+enum { PHONE_COLUMNS = 2 };
 /* A figure of more characters than this is a phrase, which large type would spread over lines. */
 enum { LONGEST_LARGE_FIGURE = 16 };
 
