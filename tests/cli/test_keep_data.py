@@ -73,10 +73,11 @@ def test_a_shelf_keeps_its_data_and_an_unfit_drive_costs_only_itself(sgsmr):
 @pytest.mark.parametrize("policy", [(), ("--reject-smr",)])
 def test_a_drive_that_is_only_probably_smr_does_not_fail_for_that(sgsmr, policy):
     late, listed = f"sim:{LATE}", "model=WDC WD60EFRX-68L0BN1"
-    result = sgsmr.json("qualify", f"{late},serial=LISTED,{listed}", f"{late},serial=ODD", f"{late},serial=ALONE,model=X1",
-                        *(f"sim:cmr-media-cache,serial=P{n}" for n in range(3)), "sim:smr-desktop,serial=KNOWN,model=WD40EFAX",
-                        f"sim:ST8000AS0002,serial=MEASURED,{listed}", *plan(sgsmr, "[detect]\nkeep_data = yes"), *policy,
-                        "--out", "batch", code=1)
+    drives = [f"{late},serial=LISTED,{listed}", f"{late},serial=ODD", f"{late},serial=ALONE,model=X1",
+              "sim:smr-desktop,serial=KNOWN,model=WD40EFAX", f"sim:ST8000AS0002,serial=MEASURED,{listed}",
+              *(f"sim:cmr-media-cache,serial=P{n}" for n in range(3))]
+    stages = plan(sgsmr, "[detect]\nkeep_data = yes")
+    result = sgsmr.json("qualify", *drives, *stages, *policy, "--out", "batch", code=1)
     doubted, failed, passed = ("inconclusive", "smr"), ("fail", "smr"), ("pass",)
     assert rulings(result) == {"LISTED": doubted, "ODD": doubted, "ALONE": doubted if policy else passed,
                                "KNOWN": failed if policy else passed, "MEASURED": failed,

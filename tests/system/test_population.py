@@ -41,7 +41,8 @@ def population(tmp_path_factory):
         errors = result.get("ata_smart_error_log", {}).get("extended", {}).get("table", [])
         temperature = result.get("temperature", {})
         ours = {"model": result.get("model_name"), "capacity_bytes": result.get("user_capacity", {}).get("bytes"),
-                "power_on_hours": result.get("power_on_time", {}).get("hours"), "temperature": temperature.get("current")}
+                "power_on_hours": result.get("power_on_time", {}).get("hours"),
+                "temperature": temperature.get("current")}
         rows[row["path"]] = {
             **row, "verdict": result["verdict"], "concerns": result["concerns"], "ours": ours,
             "hours": ours["power_on_hours"], "limit": temperature.get("op_limit_max"),
@@ -122,7 +123,8 @@ def test_other_formats_are_read_or_refused_with_a_reason(tmp_path_factory):
 
 def test_no_cut_of_a_failing_report_passes(population, sgsmr):
     """Of drives with a passed status and clean counts, whose fault therefore shows late."""
-    late = [row for row in population.values() if (row["verdict"], row["smart_passed"], row["reallocated"], row["pending"])
+    late = [row for row in population.values()
+            if (row["verdict"], row["smart_passed"], row["reallocated"], row["pending"])
             == ("fail", "true", "0", "0")][::8][:10]
     assert len(late) == 10
     for number, row in enumerate(late):
