@@ -115,12 +115,18 @@ static void compare_health(const struct invocation *invocation, const struct com
 	node_set_text(result, "summary", lead);
 }
 
-static void note_damage(struct node runs, struct node result)
+static void note_omissions(struct node runs, struct node result)
 {
-	node_each (run, runs)
+	node_each (run, runs) {
+		if (finding_smr_is_in_doubt(finding_get(run.value, "recording"),
+		                            node_bool(run.value, "observations.keeps_data", false)))
+			result_note(result,
+			            "The drive of %s is probably SMR, but that is not sure enough to compare.",
+			            node_text(run.value, "input", ""));
 		if (node_has(run.value, "damage"))
 			result_note(result, "The run in %s gives no figures, because %s.",
 			            node_text(run.value, "run", ""), node_text(run.value, "damage", ""));
+	}
 }
 
 static int compare(struct invocation *invocation, struct node result, struct error *err)
@@ -137,8 +143,8 @@ static int compare(struct invocation *invocation, struct node result, struct err
 		rc = compare_sides(&a, &b, result, err);
 	if (!rc)
 		compare_health(invocation, &a, &b, result);
-	note_damage(a.results, result);
-	note_damage(b.results, result);
+	note_omissions(a.results, result);
+	note_omissions(b.results, result);
 	node_set_bool(result, "simulated",
 	              node_bool(result, "a.simulated", false) ||
 	                  node_bool(result, "b.simulated", false));

@@ -100,7 +100,7 @@ int profile_learn(const struct unit_runs *runs, struct profile *profile, struct 
                   struct error *err)
 {
 	struct figure_groups groups = {0};
-	const struct unit_run *first = NULL;
+	const struct unit_run *first = NULL, *doubtful = NULL;
 
 	for (const struct unit_run *run = runs->items; run < runs->items + runs->count; run++) {
 		if (run->unfinished) {
@@ -108,9 +108,7 @@ int profile_learn(const struct unit_runs *runs, struct profile *profile, struct 
 			continue;
 		}
 		for (size_t i = 0; i < run->n_figures; i++)
-			if (run->figures[i].in_doubt)
-				result_note(report, "Left out, since it is only probable: SMR in %s.",
-				            input_of(run));
+			doubtful = run->figures[i].in_doubt ? run : doubtful;
 		first = first ? first : run;
 		if (check_unit(run, first, err))
 			return -1;
@@ -123,9 +121,15 @@ int profile_learn(const struct unit_runs *runs, struct profile *profile, struct 
 	for (size_t i = 0; !rc && i < runs->count; i++)
 		if (!runs->items[i].unfinished)
 			rc = figure_groups_add_run(&groups, &runs->items[i], i, err);
-	for (size_t i = 0; !rc && i < groups.count; i++)
-		if (!figure_has_flag(groups.items[i].members[0].figure, FIGURE_NOT_LEARNT))
+	if (doubtful) /* without such units, a conventional minority could speak for the model */
+		result_note(report, "The recording is left out, since %s is probably SMR, but not surely.",
+		            input_of(doubtful));
+	for (size_t i = 0; !rc && i < groups.count; i++) {
+		const struct figure *figure = groups.items[i].members[0].figure;
+		if (!figure_has_flag(figure, FIGURE_NOT_LEARNT) &&
+		    !(doubtful && figure->id == FIGURE_RECORDING))
 			rc = learn_group(&groups.items[i], runs, profile, report, err);
+	}
 	figure_groups_cleanup(&groups);
 	return rc;
 }

@@ -10,6 +10,7 @@ static const char *const columns[] = {
 	"wwn", "bay", "started_at", "finished_at",
 	"reallocated_sectors", "pending_sectors", "uncorrectable_errors", "link_errors",
 	"outer_rate", "inner_rate", "mean_rate", "iops_depth1", "random_write_rate",
+	"recording_state",
 	NULL,
 };
 /* clang-format on */

@@ -81,8 +81,8 @@ static void put_totals(FILE *out, struct node result)
 static void put_identities(FILE *out, struct node drives)
 {
 	static const char *const keys[] = {
-	    "model_name", "firmware_version", "wwn", "host", "drive", "slot", "bay",
-	    "plan",       "recording"};
+	    "model_name", "firmware_version", "wwn", "host", "drive", "slot", "bay", "plan",
+	    "recording",  "recording_state"};
 
 	put_heading(out, "drive_info", "What the drive is, and where.");
 	node_each (drive, drives) {

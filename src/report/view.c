@@ -163,23 +163,20 @@ bool view_warns_of_stalls(struct node result)
 	return node_bool(view_advice_on(result, "timeouts"), "trips_raid_timeout", false);
 }
 
-/* A job does not find out how a drive records, so its advice to rest is only a precaution. */
-static bool is_needless_rest(struct node result, struct node row)
-{
-	return node_text_is(result, "kind", "run") && node_text_is(row, "topic", "idle-now") &&
-	       (node_int(result, "drive.rotation_rate", -1) == 0 ||
-	        recording_is_conventional(
-	            recording_named(node_text(result, "listed_recording", NULL))));
-}
-
-/* The sustained rate repeats a figure. Timeouts matter for SMR, or if the user asked. */
+/*
+ * The sustained rate repeats a figure. Timeouts matter for SMR, or if the user asked. A job does
+ * not find out how a drive records, so it advises even an SSD to rest.
+ */
 static bool is_minor_advice(struct node result, struct node row)
 {
+	bool job_on_ssd =
+	    node_text_is(result, "kind", "run") && node_int(result, "drive.rotation_rate", -1) == 0;
 	bool stalls_matter = finding_recording(finding_get(result, "recording")) == RECORDING_DM_SMR ||
 	                     node_real(result, "settings.max_stall_seconds", 0) > 0 ||
 	                     view_warns_of_stalls(result);
 
-	return node_text_is(row, "topic", "sustained-rate") || is_needless_rest(result, row) ||
+	return node_text_is(row, "topic", "sustained-rate") ||
+	       (node_text_is(row, "topic", "idle-now") && job_on_ssd) ||
 	       (node_text_is(row, "topic", "timeouts") && !stalls_matter);
 }
 

@@ -90,6 +90,17 @@ def test_a_drive_that_is_only_probably_smr_does_not_fail_for_that(sgsmr, policy)
     assert "drive-managed SMR (likely)" in (sgsmr.folder / "sheet.html").read_text()
 
 
+def test_only_a_retest_that_measures_clears_a_doubt_of_smr(sgsmr):
+    drive = f"sim:{LATE},model=WD60EFRX"
+    sgsmr.run("qualify", drive, *plan(sgsmr, "[detect]\nkeep_data = yes"), "--out", "1", code=3)
+    assert sgsmr.run("status", "1", "--csv", code=3).stdout.split()[-1].endswith(",likely")
+    assert 'recording_state="likely"' in sgsmr.run("status", "1", "--prometheus", code=(0, 3)).stdout
+    sgsmr.run("qualify", drive, "--plan", "quick", "--out", "2")
+    assert rulings(sgsmr.json("status", "1", "2", code=3)) == {"SIM0001": ("inconclusive", "smr")}
+    sgsmr.run("qualify", drive, "--plan", "standard", "--out", "3")
+    sgsmr.run("status", "1", "2", "3")
+
+
 def test_units_that_are_only_probably_smr_have_no_vote(sgsmr):
     kinds = {"SMR": "ST8000AS0002", "P0": "cmr-media-cache", "P1": "cmr-media-cache", "L0": LATE, "L1": LATE}
     drives = [f"sim:{kind},serial={serial},model=X1,capacity=6TB" for serial, kind in kinds.items()]
@@ -101,9 +112,12 @@ def test_probably_smr_neither_fails_a_profile_nor_teaches_one(sgsmr):
     for name, kind in ("prompt", "cmr-media-cache"), ("late", LATE):
         sgsmr.run("detect", f"sim:{kind}", *KEEP, "--out", name, code=(0, 3))
         learnt = sgsmr.run("profile", "learn", name, "--out", f"{name}.ini")
-        assert ("only probable" in learnt.stdout) == (name == "late")
+        assert ("recording is left out" in learnt.stdout) == (name == "late")
     assert "no-smr-signs" in (sgsmr.folder / "prompt.ini").read_text()
     assert "dm-smr" not in (sgsmr.folder / "late.ini").read_text()
+    sgsmr.run("profile", "learn", "prompt", "late", "--out", "both.ini")
+    assert "no-smr-signs" not in (sgsmr.folder / "both.ini").read_text()
+    assert "probably SMR" in sgsmr.json("compare", "prompt", "late")["notes"][0]
     assert "not sure" in sgsmr.json("profile", "check", "late", "--profile", "prompt.ini", code=3)["reasons"][0]
 
 

@@ -104,7 +104,7 @@ def test_a_new_model_gets_its_profile_and_an_old_one_keeps_what_it_had(sgsmr):
 
 @pytest.mark.parametrize("first, second, ruling, note", [
     ("crc-growth=50", "seed=1", ("pass",), "was inconclusive: CRC errors grew"),
-    ("pending=3", "seed=1", ("fail", "media"), "where it passed"),
+    ("pending=3", "seed=1", ("fail", "media"), "where it passed. No other test clears a failure"),
     ("speed=0.7", "seed=1", ("fail", "slow"), "where it passed"),
     ("seed=1", "pending=3", ("fail", "media"), "where it passed"),
     ("crc-growth=50", "reallocated=4", ("fail", "media"), "was inconclusive"),

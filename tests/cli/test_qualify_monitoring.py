@@ -231,7 +231,7 @@ def test_the_table_has_its_new_columns_last(sgsmr, odd_shelves):
         "serial_number verdict model_name firmware_version capacity_bytes host drive slot plan state stage "
         "left_seconds temperature_celsius power_on_hours recording idle_seconds simulated reasons notes "
         "wwn bay started_at finished_at reallocated_sectors pending_sectors uncorrectable_errors link_errors "
-        "outer_rate inner_rate mean_rate iops_depth1 random_write_rate").split()
+        "outer_rate inner_rate mean_rate iops_depth1 random_write_rate recording_state").split()
     rows = {row["serial_number"]: row for row in table}
     odd, stated = rows["ODD"], by_serial(sgsmr.json("status", "shelf", code=1))["ODD"]
     assert odd["model_name"] == 'a"b\\c' and odd["wwn"].lstrip("'") == stated["wwn"]

@@ -187,5 +187,5 @@ def test_a_question_about_stalls_is_answered_without_details(sgsmr):
 def test_a_job_that_wrote_says_how_long_to_rest(sgsmr, job, rests):
     (sgsmr.folder / "job.fio").write_text(f"[job]\n{job}\nbs=64k\nnumber_ios=500\n")
     assert ("powered and idle for 3 h 13 min" in words(sgsmr.run("run", "job.fio", SMR).stdout)) == rests
-    for other in "sim:ssd", "sim:WD6000HLHX":
-        assert "powered and idle" not in words(sgsmr.run("run", "job.fio", other).stdout)
+    assert ("powered and idle" in words(sgsmr.run("run", "job.fio", f"{SMR},model=WD60EFRX").stdout)) == rests
+    assert "powered and idle" not in words(sgsmr.run("run", "job.fio", "sim:ssd").stdout)

@@ -74,8 +74,8 @@ def test_drives_added_at_random_moments_with_fifty_kills_get_the_verdicts_of_one
         found = rulings(result)
         # Where two commands added one drive, its second test can fail it on arrival, for what the first found.
         for serial, row in by_serial(result).items():
-            if found[serial][0] == undisturbed[serial][0] == "fail" and "also tested" in " ".join(row.get("notes", [])):
-                found[serial] = undisturbed[serial]
+            if found[serial] == ("fail", "media") and "where it failed: In surface" in " ".join(row.get("notes", [])):
+                found[serial] += ("surface",)
         assert found == undisturbed
         for path in shelf.rglob("*.json*"):
             json.loads(path.read_text())

@@ -3,9 +3,9 @@
 
 #include "qualify/judge/coverage.h"
 
-/* Start from zero, and clean up `concerns`. */
 #define SMR_DOUBT_REMEDY "A new batch with the plan standard, which erases the drive, can tell."
 
+/* Start from zero, and clean up `concerns`. */
 struct judgement {
 	struct concerns concerns;
 	bool identity_concerns;     /* some were raised before anything was measured */

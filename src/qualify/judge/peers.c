@@ -177,9 +177,10 @@ static void judge_unit_recording(const struct peer_model *model, struct drive_ro
 	    row->judgement.known_smr || concerns_have(out, CAUSE_SMR, VERDICT_INCONCLUSIVE))
 		return;
 	if (row->judgement.smr_in_doubt)
-		concerns_add(out, VERDICT_INCONCLUSIVE, CAUSE_SMR,
-		             "Possibly SMR, unlike %zu of the units of its model. " SMR_DOUBT_REMEDY,
-		             model->n_plain);
+		concerns_add(
+		    out, VERDICT_INCONCLUSIVE, CAUSE_SMR,
+		    "Its signs of SMR are not shared by %zu of the units of its model. " SMR_DOUBT_REMEDY,
+		    model->n_plain);
 	else
 		concerns_add(out, outvoted ? VERDICT_FAIL : VERDICT_INCONCLUSIVE, CAUSE_SMR,
 		             "SMR%s: its timings are those of SMR, while %zu of the %zu measured units of "

@@ -88,6 +88,10 @@ static void add_note(struct drive_row *standing, struct drive_row *other)
 	if (text_equal(other->folder, standing->folder)) /* the batch was named twice */
 		return;
 	concerns_sort(found);
+	if (verdict == VERDICT_INCONCLUSIVE && concerns_have(found, CAUSE_SMR, verdict) &&
+	    standing->judgement.recording == RECORDING_UNKNOWN)
+		concerns_add_once(&standing->judgement.concerns, verdict, CAUSE_SMR,
+		                  "Another test saw signs of SMR, and this one did not measure that.");
 	concerns_add_once(&standing->judgement.concerns, VERDICT_PASS, CAUSE_RETESTED,
 	                  "It was also tested in %s, where it %s%s%s", other->folder,
 	                  verdict == VERDICT_PASS   ? "passed."
@@ -95,7 +99,7 @@ static void add_note(struct drive_row *standing, struct drive_row *other)
 	                                            : "was inconclusive: ",
 	                  has_reason ? found->items[0].text : "",
 	                  row_verdict(standing) == VERDICT_FAIL ? " No other test clears a failure."
-	                                                        : " The later test counts.");
+	                                                        : "");
 }
 
 int judge_retests(struct drive_rows *rows, struct error *err)
