@@ -277,10 +277,10 @@ static int pin(struct scan *scan, struct defect *defect, struct error *err)
 /* One weak sector fails the drive, so the search ends there. */
 static int pin_any(struct scan *scan, struct error *err)
 {
-	struct defect *defect = scan->ledger.defects, *end = defect + scan->ledger.n_defects;
 	bool evicted = false;
 
-	for (; defect < end && scan->pinning_ns < LONGEST_PINNING_NS; defect++) {
+	for (size_t i = 0; i < scan->ledger.n_defects && scan->pinning_ns < LONGEST_PINNING_NS; i++) {
+		struct defect *defect = &scan->ledger.defects[i];
 		if (defect->kind != DEFECT_SLOW)
 			continue;
 		if (defect->diffuse &&
