@@ -210,6 +210,16 @@ static double bands_dirtied(const struct facts *facts)
 	return fmin(bands, node_real(evidence->settings, "span_bytes", INFINITY) / TYPICAL_BAND_BYTES);
 }
 
+/* For a cache that the run did not fill; 0 if it wrote nothing. */
+static double partial_recovery_seconds(const struct facts *facts)
+{
+	double bands = bands_dirtied(facts);
+
+	return bands > 0
+	           ? fmin(bands * SLOW_BAND_SECONDS + LONGEST_DELAY_SECONDS, LONGEST_RECOVERY_SECONDS)
+	           : 0;
+}
+
 static void advise_idle_now(const struct facts *facts)
 {
 	struct node clean = node_get(facts->result, "clean");
@@ -233,9 +243,8 @@ static void advise_idle_now(const struct facts *facts)
 		seconds = 0;
 	else if (facts->rate_after > 0 || node_has(clean, NULL))
 		seconds = full_recovery_seconds(facts, &assumes);
-	else if (bands_dirtied(facts) > 0)
-		seconds = fmin(bands_dirtied(facts) * SLOW_BAND_SECONDS + LONGEST_DELAY_SECONDS,
-		               LONGEST_RECOVERY_SECONDS);
+	else
+		seconds = partial_recovery_seconds(facts);
 	node_set_real(facts->result, "idle_seconds", seconds);
 	if (seconds > 0)
 		node_set_real(result_advise(facts->result, "idle-now", assumes,

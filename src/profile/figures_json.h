@@ -16,8 +16,7 @@ bool figure_name_from_json(struct node node, struct figure *figure);
 void figure_values_to_json(const struct figure *figure, struct node out);
 void figure_values_from_json(struct node node, struct figure *figure);
 
-/* Of two lists of ids, writes those that `b` has "added" and "removed". Passes over other figures.
- */
+/* If both are lists of ids, writes those that `b` has "added" and "removed". */
 void id_changes_to_json(const struct figure *a, const struct figure *b, struct node out);
 
 /* Writes "when". */

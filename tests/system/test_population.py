@@ -3,10 +3,9 @@
 import collections
 import csv
 import re
-import subprocess
 
 import pytest
-from support.program import Program, SHARED
+from support.program import Program, SHARED, output_of
 
 pytestmark = pytest.mark.lengthy
 
@@ -24,7 +23,7 @@ def judged(tmp_path_factory, name):
     archive, folder = SHARED / f"population/{name}.tar.xz", tmp_path_factory.mktemp("population")
     if not archive.exists():
         pytest.skip("no real drives' reports beside the project")
-    subprocess.run(["tar", "-xf", archive, "-C", folder], check=True)
+    output_of("tar", "-xf", archive, "-C", folder)
     rows = [{**row, "file": folder / name / row["path"]} for row in rows_of(folder / name / "index.tsv")]
     for first in range(0, len(rows), 500):
         some = rows[first:first + 500]
